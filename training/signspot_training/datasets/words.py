@@ -1,0 +1,32 @@
+"""Folders of word crops."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from signspot_training.datasets.labels import WordCrop, clean, parse_lines, points_of
+
+INDEX = "labels.tsv"
+
+
+def holds_words(path: Path) -> bool:
+    return (path / INDEX).is_file()
+
+
+def read_words(path: Path) -> list[WordCrop]:
+    """Reads a folder's `labels.tsv`, or such a file itself: `file<TAB>text[<TAB>x1,y1,...,x4,y4]`, unquoted."""
+    index = path / INDEX if path.is_dir() else path
+
+    def parse(line: str) -> WordCrop:
+        fields = line.split("\t")
+        if len(fields) < 2 or any(map(str.strip, fields[3:])):
+            raise ValueError("expected a file name, a tab and the text, then optionally a tab and four corners")
+        image = index.parent / fields[0].strip()
+        if not image.is_file():
+            raise ValueError(f"no such image: {image}")
+        quad = points_of(fields[2].split(",")) if fields[2:] and fields[2].strip() else None
+        if quad is not None and len(quad) != 4:
+            raise ValueError(f"expected four corners, found {len(quad)}")
+        return WordCrop(image, clean(fields[1]), quad)
+
+    return parse_lines(index, parse)
