@@ -1,0 +1,18 @@
+"""What a caller may choose for each request, embedded and served alike."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """The pipeline checks the names, since its weights folder decides which members exist."""
+
+    crops: bool = False  # each image is one word
+    detectors: tuple[str, ...] = ("ctnet", "db")
+    recognizers: tuple[str, ...] = ("svtr", "abinet")  # later ones are asked only where earlier ones are unsure
+    fusion: str = "reading"  # or "paper"
+    early_stop: bool = True
+    preset: str = "balanced"
+    vocabulary: tuple[str, ...] = ()  # the caller's own words, preferred in near ties

@@ -1,0 +1,3 @@
+from signspot.cli.main import main
+
+raise SystemExit(main())

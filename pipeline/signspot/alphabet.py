@@ -1,0 +1,31 @@
+"""The letters that the recognizers can write, and their classes."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable
+
+TONES = "\u0300\u0301\u0303\u0309\u0323"
+_ACCENTED = "ăâêôơưđ" + "".join(unicodedata.normalize("NFC", v + tone) for v in "aăâeêioôơuưy" for tone in TONES)
+LETTERS = "".join(map(chr, range(32, 127))) + _ACCENTED + _ACCENTED.upper()
+
+BLANK = 0  # CTC's blank, and the end of the word for recognizers that read letter by letter
+
+
+class Alphabet:
+    def __init__(self, letters: str = LETTERS) -> None:
+        self.letters = letters
+        self._classes = {letter: index for index, letter in enumerate(letters, start=1)}
+
+    @property
+    def class_count(self) -> int:
+        return len(self.letters) + 1
+
+    def can_write(self, text: str) -> bool:
+        return all(letter in self._classes for letter in text)
+
+    def encode(self, text: str) -> list[int]:
+        return [self._classes[letter] for letter in text]
+
+    def decode(self, classes: Iterable[int]) -> str:
+        return "".join(self.letters[index - 1] for index in classes)

@@ -1,0 +1,51 @@
+"""The `signspot` command."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import sys
+from typing import NamedTuple
+
+from signspot_client.errors import SignspotError
+
+
+class Command(NamedTuple):
+    """`module` has `add_arguments(parser)` and `run(args)`. It is imported only when chosen, to keep start-up short."""
+
+    module: str
+    summary: str
+    extra: str | None = None
+
+
+COMMANDS = {
+    "read": Command("signspot.cli.read", "find and read the text in images"),
+    "evaluate": Command("signspot_training.evaluation.command", "score results against a labelled data set"),
+    "export": Command("signspot_export.command", "turn weights into ONNX graphs or a TensorRT repository", "train"),
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="signspot", description="Find and read Vietnamese and English text in photos."
+    )
+    choices = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, command in COMMANDS.items():
+        subparser = choices.add_parser(name, help=command.summary, description=command.summary)
+        if argv[:1] == [name]:
+            try:
+                module = importlib.import_module(command.module)
+            except ModuleNotFoundError as error:
+                if command.extra is None:
+                    raise
+                parser.exit(2, f"signspot {name} needs the [{command.extra}] extra: {error}\n")
+            module.add_arguments(subparser)
+    args = parser.parse_args(argv)
+    try:
+        return module.run(args)
+    except SignspotError as error:
+        print(f"signspot: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,62 @@
+"""Geometry of contours.
+
+A contour is 32 points: 16 along a word's top edge in reading order, then 16 back along its bottom. Pixel (0, 0)
+covers the square from (0, 0) to (1, 1). The functions take one contour (32, 2) or many (..., 32, 2).
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+POINTS = 32
+EDGE_POINTS = POINTS // 2
+
+
+def no_contours() -> np.ndarray:
+    return np.zeros((0, POINTS, 2), np.float32)
+
+
+def edges(contours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The top and bottom edges, both in reading order."""
+    return contours[..., :EDGE_POINTS, :], contours[..., : EDGE_POINTS - 1 : -1, :]
+
+
+def from_edges(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    return np.concatenate([top, bottom[..., ::-1, :]], -2).astype(np.float32)
+
+
+def midline(contours: np.ndarray) -> np.ndarray:
+    top, bottom = edges(contours)
+    return (top + bottom) / 2
+
+
+def lengths(contours: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(np.diff(midline(contours), axis=-2), axis=-1).sum(-1)
+
+
+def heights(contours: np.ndarray) -> np.ndarray:
+    top, bottom = edges(contours)
+    return np.linalg.norm(top - bottom, axis=-1).mean(-1)
+
+
+def half_turn(contours: np.ndarray) -> np.ndarray:
+    """The same outlines, read from their other end."""
+    return np.roll(contours, EDGE_POINTS, -2)
+
+
+def from_quads(quads: np.ndarray) -> np.ndarray:
+    """`quads` (..., 4, 2) run clockwise from the word's top left."""
+    top = np.linspace(quads[..., 0, :], quads[..., 1, :], EDGE_POINTS, axis=-2)
+    bottom = np.linspace(quads[..., 3, :], quads[..., 2, :], EDGE_POINTS, axis=-2)
+    return from_edges(top, bottom)
+
+
+def from_box(left: float, top: float, right: float, bottom: float) -> np.ndarray:
+    return from_quads(np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32))
+
+
+def resample(line: np.ndarray, count: int = EDGE_POINTS) -> np.ndarray:
+    """`count` evenly spaced points along one open line (n, 2)."""
+    along = np.concatenate([[0], np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum()])
+    at = np.linspace(0, along[-1], count)
+    return np.stack([np.interp(at, along, line[:, 0]), np.interp(at, along, line[:, 1])], 1).astype(np.float32)
