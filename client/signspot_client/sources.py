@@ -1,0 +1,29 @@
+"""What may be passed as an image, and the limit on its size."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from signspot_client.errors import BadImageError
+
+Encoded = bytes | str | os.PathLike[str]
+
+MAX_BYTES = 256 * 2**20
+
+
+def name_of(source: object) -> str:
+    """The path as given; an image in memory has no name."""
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+
+
+def load_bytes(source: Encoded) -> bytes:
+    if not isinstance(source, bytes):
+        try:
+            with Path(source).open("rb") as file:
+                source = file.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise BadImageError((error.strerror or str(error)).lower()) from error
+    if len(source) > MAX_BYTES:
+        raise BadImageError(f"larger than the limit of {MAX_BYTES >> 20} MiB")
+    return source

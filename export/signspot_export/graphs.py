@@ -1,0 +1,102 @@
+"""The inference graphs: each wraps part of a model with the inputs and outputs that the pipeline uses."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.export import Dim
+
+from signspot.contours import POINTS, from_box
+from signspot.networks import CANDIDATES, OUTPUTS
+from signspot.unbend import CROP_HEIGHT
+from signspot_training.networks import Detector
+from signspot_training.networks.contour_stage import ContourStage, sample_features
+from signspot_training.networks.init_head import strongest_peaks
+from signspot_training.networks.trunk import FEATURES
+
+
+def _planes(pixels: Tensor) -> Tensor:
+    return pixels.float().permute(0, 3, 1, 2) / 255
+
+
+class TrunkGraph(nn.Module):
+    def __init__(self, detector: Detector) -> None:
+        super().__init__()
+        self.detector = detector
+
+    def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        features, enhanced, centres, db = self.detector(_planes(image))
+        scores, cells = strongest_peaks(centres[:, :1], CANDIDATES)
+        _, contours = self.detector.init_head.contours_at(enhanced, cells)
+        kernels = (db[:, 0].float().sigmoid() * 255 + 0.5).to(torch.uint8)
+        return features.float(), scores, contours, kernels
+
+
+class SamplerGraph(nn.Module):
+    def forward(self, features: Tensor, contours: Tensor) -> Tensor:
+        return sample_features(features, contours[None])[0]
+
+
+class StageGraph(nn.Module):
+    def __init__(self, stage: ContourStage) -> None:
+        super().__init__()
+        self.stage = stage
+
+    def forward(self, samples: Tensor, contours: Tensor) -> tuple[Tensor, Tensor]:
+        moved, logits = self.stage.refine(samples, contours)
+        return moved, logits.sigmoid()
+
+
+class RecognizerGraph(nn.Module):
+    def __init__(self, recognizer: nn.Module) -> None:
+        super().__init__()
+        self.recognizer = recognizer
+
+    def forward(self, crops: Tensor) -> Tensor:
+        logits = self.recognizer(_planes(crops))
+        return (logits[0] if isinstance(logits, tuple) else logits).float().log_softmax(-1)
+
+
+@dataclass(frozen=True)
+class Graph:
+    name: str
+    module: nn.Module
+    example: dict[str, Tensor]
+    free_axes: dict[str, dict[int, object]]
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return OUTPUTS[self.name]
+
+
+def graphs_of(name: str, model: nn.Module) -> list[Graph]:
+    """The graphs of the model called `name` in a weights folder."""
+    model.eval()
+    count = Dim("count", max=65535)
+    if not isinstance(model, Detector):
+        crops = torch.zeros(2, CROP_HEIGHT, 96, 3, dtype=torch.uint8)
+        width = 4 * Dim("steps", min=4, max=4096)
+        return [Graph(name, RecognizerGraph(model).eval(), {"crops": crops}, {"crops": {0: count, 2: width}})]
+    contours = torch.from_numpy(from_box(8, 8, 72, 40)).repeat(3, 1, 1)
+    image_axes = {0: Dim("batch", max=1024), 1: 32 * Dim("down", max=512), 2: 32 * Dim("across", max=512)}
+    trunk = Graph(
+        "trunk",
+        TrunkGraph(model).eval(),
+        {"image": torch.zeros(2, 128, 160, 3, dtype=torch.uint8)},
+        {"image": image_axes},
+    )
+    sampler = Graph(
+        "sampler",
+        SamplerGraph().eval(),
+        {"features": torch.zeros(1, FEATURES, 16, 20), "contours": contours},
+        {"features": {2: Dim("rows"), 3: Dim("columns")}, "contours": {0: count}},
+    )
+    stage_example = {"samples": torch.zeros(3, POINTS, 2 * FEATURES), "contours": contours}
+    stages = [
+        Graph(f"stage{number}", StageGraph(stage).eval(), stage_example, {key: {0: count} for key in stage_example})
+        for number, stage in enumerate(model.stages, start=1)
+        if isinstance(stage, ContourStage)
+    ]
+    return [trunk, sampler, *stages]

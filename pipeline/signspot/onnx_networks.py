@@ -1,0 +1,36 @@
+"""Runs the networks in this process, on ONNX Runtime."""
+
+from __future__ import annotations
+
+import threading
+from typing import Any
+
+import onnxruntime
+
+from signspot.networks import OUTPUTS
+from signspot.weights import Weights
+
+onnxruntime.disable_telemetry_events()
+
+
+class OnnxNetworks:
+    """Safe to call from many threads. A graph is loaded when it is first needed."""
+
+    def __init__(self, weights: Weights, threads: int = 1) -> None:
+        self._weights = weights
+        self._sessions: dict[str, onnxruntime.InferenceSession] = {}
+        self._loading = threading.Lock()
+        self._options = onnxruntime.SessionOptions()
+        self._options.intra_op_num_threads = threads
+        self._options.enable_mem_pattern = False  # it keeps a plan for every shape ever seen
+        self._options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+
+    def run(self, name: str, **inputs: Any) -> dict[str, Any]:
+        return dict(zip(OUTPUTS[name], self._session(name).run(OUTPUTS[name], inputs), strict=True))
+
+    def _session(self, name: str) -> onnxruntime.InferenceSession:
+        with self._loading:
+            if name not in self._sessions:
+                path = self._weights.graph_path(name)
+                self._sessions[name] = onnxruntime.InferenceSession(path, self._options, ["CPUExecutionProvider"])
+            return self._sessions[name]

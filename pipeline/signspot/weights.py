@@ -1,0 +1,65 @@
+"""A weights folder: ONNX graphs and the manifest that says how to use them."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from signspot.alphabet import LETTERS
+from signspot_client.errors import BadOptionError
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+SHIPPED = Path(__file__).with_name("shipped")
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    candidate: float = 0.15  # a centre score below this starts no contour
+    sure_word: float = 0.5  # a re-score above this stops early...
+    sure_background: float = 0.1  # ...as does one below this
+    word: float = 0.5  # a re-score below this is no word
+    sure_reading: float = 0.9  # a reading this likely is not shown to the next recognizer
+
+
+@dataclass(frozen=True)
+class Weights:
+    folder: Path
+    models: dict[str, dict[str, Any]]  # each PyTorch model's constructor options
+    graphs: dict[str, list[str]]  # the graphs made from each model
+    alphabet: str = LETTERS
+    thresholds: Thresholds = field(default_factory=Thresholds)
+
+    @classmethod
+    def open(cls, folder: str | os.PathLike[str] | None = None) -> Weights:
+        folder = SHIPPED if folder is None else Path(folder)
+        try:
+            manifest = json.loads((folder / MANIFEST).read_bytes())
+            if (version := manifest["format_version"]) != FORMAT_VERSION:
+                raise BadOptionError(f"{folder} has weights format {version}; this signspot reads {FORMAT_VERSION}")
+            thresholds = Thresholds(**manifest["thresholds"])
+            weights = cls(folder, manifest["models"], manifest["graphs"], manifest["alphabet"], thresholds)
+        except (OSError, json.JSONDecodeError, KeyError, TypeError) as error:
+            raise BadOptionError(f"{folder} is not a weights folder: {MANIFEST}: {error}") from error
+        if missing := [name for name in weights.graph_names if not weights.graph_path(name).is_file()]:
+            raise BadOptionError(f"{folder} lacks the graphs {', '.join(missing)}")
+        return weights
+
+    def save_manifest(self) -> None:
+        manifest = {"format_version": FORMAT_VERSION, **asdict(self)}
+        del manifest["folder"]
+        (self.folder / MANIFEST).write_text(json.dumps(manifest, ensure_ascii=False, indent=2) + "\n", "utf-8")
+
+    @property
+    def graph_names(self) -> list[str]:
+        return [name for names in self.graphs.values() for name in names]
+
+    def graph_path(self, name: str) -> Path:
+        return self.folder / f"{name}.onnx"
+
+    def remainder_path(self, model: str) -> Path:
+        """What training needs of `model` beyond the matrices in its graphs."""
+        return self.folder / f"{model}.remainder.safetensors"
