@@ -45,14 +45,20 @@ def _chosen_nodes(model: onnx.ModelProto) -> list[onnx.NodeProto]:
     return chosen
 
 
-def quantise(source: Path, target: Path, feeds: list[Feed]) -> None:
+@np.errstate(over="ignore", invalid="ignore")  # calibration also ranges attention masks, which stay float
+def quantise(path: Path, feeds: list[Feed]) -> None:
+    """Replaces the float graph at `path`."""
+    model = onnx.load(path)
+    if not (nodes := _chosen_nodes(model)):
+        return
     logging.getLogger().setLevel(logging.ERROR)
     quantize_static(
-        source,
-        target,
+        path,
+        path,
         _Feeds(feeds),
         quant_format=QuantFormat.QDQ,
-        nodes_to_quantize=[node.name for node in _chosen_nodes(onnx.load(source))],
+        op_types_to_quantize=sorted({node.op_type for node in nodes}),
+        nodes_to_quantize=[node.name for node in nodes],
         per_channel=True,
         reduce_range=True,  # 7-bit weights: 8 overflow on CPUs without VNNI
         activation_type=QuantType.QUInt8,

@@ -14,17 +14,34 @@ Other tensors are float32. Sampling is a graph of its own so that contours of di
 
 from __future__ import annotations
 
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
+# The steps keep within these limits, and TensorRT's profiles are built from them.
+MAX_SIDE = 1536  # of the trunk's input, whose batch is 1 and whose sides are multiples of `side_step`
 CANDIDATES = 1024
+MAX_CONTOURS = 256
+MAX_CROPS = 64
+CROP_WIDTHS = (64, 96, 192, 384, 768)
+
+
+class Recognizer(NamedTuple):
+    ctc: bool  # otherwise step k gives letter k, and the blank ends the word
+    widths: tuple[int, ...]
+    max_letters: int
+
+
+RECOGNIZERS = {
+    "svtr": Recognizer(ctc=True, widths=CROP_WIDTHS, max_letters=128),
+    "abinet": Recognizer(ctc=False, widths=(96, 192), max_letters=25),
+}
+EXTRA_DETECTORS: tuple[str, ...] = ()
 
 OUTPUTS = {
     "trunk": ("features", "scores", "contours", "kernels"),
     "sampler": ("samples",),
     "stage1": ("moved", "verdicts"),
     "stage2": ("moved", "verdicts"),
-    "svtr": ("log_probs",),
-    "abinet": ("log_probs",),
+    **dict.fromkeys(RECOGNIZERS, ("log_probs",)),
 }
 
 # The steps only pass these on to the next network, so an implementation may keep them on its device.
@@ -32,5 +49,7 @@ OPAQUE_OUTPUTS = frozenset({"features", "samples"})
 
 
 class Networks(Protocol):
+    side_step: int  # 32 wastes the fewest pixels; a coarser divisor of MAX_SIDE lets more photos share a batch
+
     def run(self, name: str, **inputs: Any) -> dict[str, Any]:
         """Outputs by name: numpy arrays, apart from `OPAQUE_OUTPUTS`. Never called with an empty batch."""

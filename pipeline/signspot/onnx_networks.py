@@ -16,6 +16,8 @@ onnxruntime.disable_telemetry_events()
 class OnnxNetworks:
     """Safe to call from many threads. A graph is loaded when it is first needed."""
 
+    side_step = 32
+
     def __init__(self, weights: Weights, threads: int = 1) -> None:
         self._weights = weights
         self._sessions: dict[str, onnxruntime.InferenceSession] = {}

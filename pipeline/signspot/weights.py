@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from signspot.alphabet import LETTERS
+from signspot.networks import EXTRA_DETECTORS, RECOGNIZERS
 from signspot_client.errors import BadOptionError
 
 FORMAT_VERSION = 1
@@ -56,6 +57,15 @@ class Weights:
     @property
     def graph_names(self) -> list[str]:
         return [name for names in self.graphs.values() for name in names]
+
+    @property
+    def detectors(self) -> tuple[str, ...]:
+        """CT-Net and DB++ live in the trunk's graph; any other detector has a graph of its own name."""
+        return ("ctnet", "db", *(name for name in self.graph_names if name in EXTRA_DETECTORS))
+
+    @property
+    def recognizers(self) -> tuple[str, ...]:
+        return tuple(name for name in self.graph_names if name in RECOGNIZERS)
 
     def graph_path(self, name: str) -> Path:
         return self.folder / f"{name}.onnx"
