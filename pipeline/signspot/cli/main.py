@@ -22,6 +22,8 @@ COMMANDS = {
     "read": Command("signspot.cli.read", "find and read the text in images"),
     "evaluate": Command("signspot_training.evaluation.command", "score results against a labelled data set"),
     "export": Command("signspot_export.command", "turn weights into ONNX graphs or a TensorRT repository", "train"),
+    "train": Command("signspot_training.commands.train", "train networks from a recipe", "train"),
+    "label": Command("signspot_training.commands.label", "label photos with the networks, for self-training", "train"),
 }
 
 

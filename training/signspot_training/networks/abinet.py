@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from signspot.alphabet import LETTERS
-from signspot_training.networks.layers import Residual, TransformerLayer, conv_bn_relu, encoder, standardise
+from signspot_training.networks.layers import (
+    FREQUENCIES,
+    Residual,
+    TransformerLayer,
+    column_waves,
+    conv_bn_relu,
+    encoder,
+    standardise,
+)
 from signspot_training.networks.letter_head import LetterHead
 
 WIDTH = 256
 ROWS = 3
-FREQUENCIES = 8
 MAX_LETTERS = 25
 SLOTS = MAX_LETTERS + 1  # the last letter is followed by the end of the word
 
@@ -29,6 +35,7 @@ class AbinetLogits(NamedTuple):
 class Abinet(nn.Module):
     def __init__(self, letters: str = LETTERS) -> None:
         super().__init__()
+        self.options = {"letters": letters}
         self.local = nn.Sequential(
             conv_bn_relu(3, 32, 3, 2),
             conv_bn_relu(32, 48),
@@ -70,9 +77,7 @@ class Abinet(nn.Module):
 
     def _encode(self, crops: Tensor) -> Tensor:
         grid = self.local(standardise(crops)).permute(0, 2, 3, 1)
-        column = torch.arange(grid.shape[2], device=grid.device)  # linspace would freeze the width on export
-        angles = (column * math.pi / column[-1])[:, None] * torch.arange(1, FREQUENCIES + 1, device=grid.device)
-        place = self.embed_column(torch.cat([angles.sin(), angles.cos()], 1).to(self.slots.dtype))
+        place = self.embed_column(column_waves(grid).to(self.slots.dtype))
         return self.mix((grid + self.row_embedding + place).flatten(1, 2))
 
     def _complete(self, vision: Tensor, slots: Tensor) -> Tensor:

@@ -20,10 +20,12 @@ class DbHead(nn.Sequential):
 
 
 class Detector(nn.Module):
-    def __init__(self, backbone: str = "resnet18", **backbone_options: Any) -> None:
+    def __init__(self, backbone: str = "resnet18", ordered: bool = True, **backbone_options: Any) -> None:
         super().__init__()
+        self.options: dict[str, Any] = {"backbone": backbone, "ordered": ordered, **backbone_options}
+        self.options.pop("pretrained", None)  # saved weights replace the download
         self.trunk = Trunk(backbone, **backbone_options)
-        self.init_head = InitHead()
+        self.init_head = InitHead(ordered)
         self.db_head = DbHead()
         self.stages = nn.ModuleList([ContourStage(), ContourStage()])
 

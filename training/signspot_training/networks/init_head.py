@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from signspot.contours import POINTS, from_box
+from signspot.contours import POINTS, from_box, resample
 from signspot_training.networks.layers import conv_bn_relu
 from signspot_training.networks.trunk import FEATURES, STRIDE
+
+UNIT_RING = ((0, 0), (1, 0), (1, 1), (0, 1), (0, 0))
 
 
 class InitHead(nn.Module):
     anchors: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, ordered: bool = True) -> None:
         super().__init__()
         self.enhance = nn.Sequential(conv_bn_relu(FEATURES, 64), conv_bn_relu(64, 64), conv_bn_relu(64, FEATURES, 1))
         self.centres = nn.Conv2d(FEATURES, 2, 3, padding=1)
         offsets = nn.Linear(2 * FEATURES, 4 + 2 * POINTS)
         self.regress = nn.Sequential(nn.Linear(FEATURES, 2 * FEATURES), nn.ReLU(), offsets)
-        self.register_buffer("anchors", torch.from_numpy(from_box(0, 0, 1, 1)), persistent=False)
+        # An ordered contour starts on its box's top and bottom; the paper's starts on all four sides.
+        anchors = from_box(0, 0, 1, 1) if ordered else resample(np.array(UNIT_RING), POINTS + 1)[:-1]
+        self.register_buffer("anchors", torch.from_numpy(anchors), persistent=False)
         # Training starts from rare centres and contours that lie on their boxes.
         assert self.centres.bias is not None
         nn.init.constant_(self.centres.bias, -4.0)

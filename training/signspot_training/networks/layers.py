@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import math
+
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 HEAD_WIDTH = 32
+FREQUENCIES = 8
 
 
 def conv_bn(inputs: int, outputs: int, kernel: int = 3, stride: int | tuple[int, int] = 1) -> nn.Sequential:
@@ -51,6 +55,13 @@ def _heads(tokens: Tensor) -> Tensor:
 
 def encoder(width: int, depth: int) -> nn.Sequential:
     return nn.Sequential(*(TransformerLayer(width) for _ in range(depth)), nn.LayerNorm(width))
+
+
+def column_waves(grid: Tensor) -> Tensor:
+    """Sines and cosines (columns, 16) of each column's place in `grid` (batch, rows, columns, channels)."""
+    column = torch.arange(grid.shape[2], device=grid.device)  # linspace would freeze the width on export
+    angles = (column * math.pi / column[-1])[:, None] * torch.arange(1, FREQUENCIES + 1, device=grid.device)
+    return torch.cat([angles.sin(), angles.cos()], 1)
 
 
 def standardise(crops: Tensor) -> Tensor:

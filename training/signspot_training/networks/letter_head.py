@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 
 def letter_parts(letter: str) -> set[str]:
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     return {f"own {letter}", f"glyph {base}", base.lower().replace("đ", "d"), f"upper {base.isupper()}", *marks}
 
 

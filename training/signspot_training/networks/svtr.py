@@ -12,19 +12,24 @@ WIDTH = 192
 LINE_WIDTH = 256
 
 
+def local_mixer() -> nn.Sequential:
+    return nn.Sequential(
+        conv_bn_relu(3, 32, 3, 2),
+        conv_bn_relu(32, 64, 3, 2),
+        Residual(64),
+        Residual(64),
+        conv_bn_relu(64, 128, 3, (2, 1)),
+        Residual(128),
+        Residual(128),
+        conv_bn_relu(128, WIDTH, 3, (2, 1)),
+    )
+
+
 class Svtr(nn.Module):
     def __init__(self, letters: str = LETTERS) -> None:
         super().__init__()
-        self.local = nn.Sequential(
-            conv_bn_relu(3, 32, 3, 2),
-            conv_bn_relu(32, 64, 3, 2),
-            Residual(64),
-            Residual(64),
-            conv_bn_relu(64, 128, 3, (2, 1)),
-            Residual(128),
-            Residual(128),
-            conv_bn_relu(128, WIDTH, 3, (2, 1)),
-        )
+        self.options = {"letters": letters}
+        self.local = local_mixer()
         self.mix = encoder(WIDTH, 3)
         self.merge_rows = nn.Conv2d(WIDTH, LINE_WIDTH, 3, padding=(0, 1))
         self.line = encoder(LINE_WIDTH, 1)

@@ -16,15 +16,23 @@ FEATURES = 96
 LEVEL_WIDTH = FEATURES // 2
 
 
+def _narrow_stem(resnet: Any, width: int) -> None:
+    """timm keeps a ResNet's stem 64 wide whatever its stages' widths, and the stem runs on the most pixels."""
+    resnet.conv1, resnet.bn1 = conv_bn(3, width, 7, 2)
+    resnet.layer1[0].conv1 = nn.Conv2d(width, width, 3, padding=1, bias=False)
+    resnet.layer1[0].downsample = None
+
+
 class Trunk(nn.Module):
     """A timm backbone, an FPN and DB++'s adaptive scale fusion. Height and width are multiples of 32."""
 
     def __init__(self, backbone: str = "resnet18", **backbone_options: Any) -> None:
         super().__init__()
-        self.backbone: Any = timm.create_model(
-            backbone, features_only=True, out_indices=(1, 2, 3, 4), **backbone_options
-        )
-        finest, *deeper = self.backbone.feature_info.channels()
+        resnet: Any = timm.create_model(backbone, features_only=True, out_indices=(1, 2, 3, 4), **backbone_options)
+        if "channels" in backbone_options:
+            _narrow_stem(resnet, backbone_options["channels"][0])
+        self.backbone = resnet
+        finest, *deeper = resnet.feature_info.channels()
         self.fine = conv_bn_relu(finest, LEVEL_WIDTH, 3, 2)
         self.lateral = nn.ModuleList(conv_bn(channels, FEATURES, 1) for channels in deeper)
         self.context = nn.Sequential(

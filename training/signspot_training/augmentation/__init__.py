@@ -1,0 +1,1 @@
+"""Random changes to whole batches, on the device that trains."""

@@ -1,0 +1,101 @@
+"""Trains the recognizers, all on the same batches."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from signspot.alphabet import LETTERS, Alphabet
+from signspot_training.checkpoints import MODELS
+from signspot_training.config import RecognizerRecipe, Validation
+from signspot_training.datasets import read_words
+from signspot_training.datasets.pictures import load_pixels
+from signspot_training.loop import Batch, accelerated
+from signspot_training.recognition.batches import WordBatches, finish
+from signspot_training.recognition.crops import load_words, plain_crop, whole_word
+from signspot_training.recognition.letters import with_letters
+from signspot_training.recognition.losses import abinet_loss, ctc_loss, slot_loss
+from signspot_training.recognition.predict import read_crops
+from signspot_training.starting import save_network
+from signspot_training.validation import fold
+
+WIDEST_FOR_SLOTS = 192  # wider crops hold more letters than ABINet and SPIN have slots
+
+
+def _member(name: str, letters: str, start: dict[str, Any]) -> nn.Module:
+    if name in start:
+        return with_letters(start[name], letters)
+    member: Any = MODELS[name](letters)
+    if name == "spin" and "svtr" in start:
+        member.borrow_encoder(start["svtr"])
+    return member
+
+
+def _validation_words(split: Validation) -> tuple[list[np.ndarray], list[str]]:
+    words = sorted(read_words(split.path), key=lambda word: word.image.name)[:: split.every]
+    images = (load_pixels(word.image) for word in words)
+    crops = [plain_crop(image, whole_word(word, image)) for word, image in zip(words, images, strict=True)]
+    return crops, [word.text for word in words]
+
+
+class RecognizerJob:
+    def __init__(self, recipe: RecognizerRecipe, start: dict[str, Any]) -> None:
+        self.recipe = recipe
+        words = {name: load_words(source) for name, source in recipe.sources.items()}
+        known = next((start[name].options["letters"] for name in recipe.members if name in start), LETTERS)
+        new = "".join(sorted({letter for group in words.values() for word in group for letter in word.text} - {*known}))
+        if new and not recipe.learn_new_letters:
+            readable = {name: [word for word in group if {*word.text}.isdisjoint(new)] for name, group in words.items()}
+            count = sum(len(words[name]) - len(readable[name]) for name in words)
+            print(f"leaving out {count} crops with letters outside the alphabet: {new}", flush=True)
+            words, new = readable, ""
+        elif new:
+            print(f"new letters: {new}", flush=True)
+        self.model = nn.ModuleDict({name: _member(name, known + new, start) for name in recipe.members})
+        self._batches = WordBatches(recipe, words, Alphabet(known + new))
+        self._validation = {name: _validation_words(split) for name, split in recipe.validation.items()}
+        # Compiling takes a while for each width, which a member that sees part of each batch does not repay.
+        self._forward = {
+            name: accelerated(self.model[name], recipe.run) if share == 1 else self.model[name]
+            for name, share in recipe.members.items()
+        }
+
+    def batch(self, step: int, seed: str) -> Batch:
+        return self._batches.draw(step, Random(seed))
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        with torch.autocast(batch["letters"].device.type, enabled=False):
+            crops = finish(batch)
+        losses: dict[str, Tensor] = {}
+        for name, share in self.recipe.members.items():
+            if name != "svtr" and batch["width"] > WIDEST_FOR_SLOTS and "svtr" in self.model:
+                continue
+            count = math.ceil(share * len(crops))
+            logits, letters, lengths = (
+                self._forward[name](crops[:count]),
+                batch["letters"][:count],
+                batch["lengths"][:count],
+            )
+            if name == "spin":
+                losses[name] = slot_loss(logits, letters)
+            else:
+                losses[name] = (ctc_loss if name == "svtr" else abinet_loss)(logits, letters, lengths)
+        return losses
+
+    def validate(self, model: nn.ModuleDict) -> dict[str, float]:
+        figures = {}
+        for split, (crops, texts) in self._validation.items():
+            for name, recognizer in model.items():
+                pairs = zip(read_crops(recognizer, crops), texts, strict=True)
+                figures[f"word_acc/{split}/{name}"] = 100 * sum(fold(a) == fold(b) for (a, _), b in pairs) / len(texts)
+        return figures
+
+    def save(self, model: nn.ModuleDict, folder: Path) -> None:
+        for name, recognizer in model.items():
+            save_network(name, recognizer, folder)

@@ -1,0 +1,1 @@
+"""Rendered text: words for the recognizers, signs and pages for the detector."""
