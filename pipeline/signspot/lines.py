@@ -17,6 +17,7 @@ MAX_OVERLAP = 0.8
 MAX_STEP = 0.45  # up or down, from one word to the next
 MAX_HEIGHT_RATIO = 2.2  # "an" is half as tall as "ngắn"
 MAX_LEADING = 1.0  # between the lines of a sign
+MAX_BANNER_LEADING = 1.6  # between a heading and its columns
 MIN_BEND_COSINE = 0.5
 MIN_PARALLEL_COSINE = 0.8
 
@@ -39,7 +40,8 @@ class _Words:
 
     def neighbours(self) -> np.ndarray:
         """Pairs (2, m) of words near enough to share a line or a sign, each way round."""
-        shapes = shapely.box(*self.boxes(1, self.height * MAX_SPACE, self.height * MAX_SPACE).T)
+        reach = self.height * (1 + MAX_BANNER_LEADING) / 2
+        shapes = shapely.box(*self.boxes(1, reach, reach).T)
         pairs = shapely.STRtree(shapes).query(shapes)
         return pairs[:, pairs[0] != pairs[1]]
 
@@ -58,7 +60,7 @@ def group_lines(contours: np.ndarray) -> list[list[int]]:
     pairs = words.neighbours()
     lines = _chain(_successions(words, *pairs), len(contours))
     line_of = _labels(lines, len(contours))
-    signs = _connected(_without_banners(line_of[pairs[:, _stacked(words, *pairs)]], len(lines)), len(lines))
+    signs = _signs(line_of[pairs], _leading(words, *pairs), len(lines))
     sign_of = _labels(signs, len(lines))[line_of]
 
     # A sign's lines are ordered along its own slant, and the signs along the slant of the level text.
@@ -124,25 +126,40 @@ def _chain(successions: list[list[int]], count: int) -> list[list[int]]:
     return lines
 
 
-def _stacked(words: _Words, upper: np.ndarray, lower: np.ndarray) -> np.ndarray:
-    """Whether the second word of each pair lies just under the first."""
+def _leading(words: _Words, upper: np.ndarray, lower: np.ndarray) -> np.ndarray:
+    """The gap from the first word of each pair down to the second; infinite unless the second lies under it."""
     offset = (words.centre[lower] - words.centre[upper]) / words.direction[upper]
-    leading = offset.imag - (words.height[upper] + words.height[lower]) / 2
-    return (
+    gap = offset.imag - (words.height[upper] + words.height[lower]) / 2
+    under = (
         (offset.imag > 0)
-        & (leading < MAX_LEADING * np.sqrt(words.height[upper] * words.height[lower]))
         & (abs(offset.real) < (abs(words.chord[upper]) + abs(words.chord[lower])) / 2)
         & ((words.direction[lower] / words.direction[upper]).real > MIN_PARALLEL_COSINE)
     )
+    return np.where(under, gap / np.sqrt(words.height[upper] * words.height[lower]), np.inf)
 
 
-def _without_banners(pairs: np.ndarray, count: int) -> np.ndarray:
-    """Unties a heading or footer from the columns that it spans, since they may go on past their first paragraph."""
-    upper, lower = np.divmod(np.unique(pairs[0] * count + pairs[1]), count)
-    has_below, has_above = np.bincount(upper, minlength=count) > 0, np.bincount(lower, minlength=count) > 0
-    columns_below = np.bincount(upper, has_below[lower], count)[upper]
-    columns_above = np.bincount(lower, has_above[upper], count)[lower]
-    return np.stack([upper, lower])[:, (columns_below < 2) & (columns_above < 2)]
+def _signs(pairs: np.ndarray, leading: np.ndarray, count: int) -> list[list[int]]:
+    """Groups lines that lie close under one another.
+
+    A heading or footer is not tied to the columns that it spans, since each may go on past its nearest paragraph.
+    """
+    below: list[set[int]] = [set() for _ in range(count)]
+    above: list[set[int]] = [set() for _ in range(count)]
+    for upper, lower in pairs[:, (leading < MAX_BANNER_LEADING) & (pairs[0] != pairs[1])].T.tolist():
+        below[upper].add(lower)
+        above[lower].add(upper)
+    upper, lower = close = pairs[:, leading < MAX_LEADING]
+    return _connected(close[:, ~_spans_columns(below)[upper] & ~_spans_columns(above)[lower]], count)
+
+
+def _spans_columns(beyond: list[set[int]]) -> np.ndarray:
+    """Whether each line is next to two lines that lie side by side and both have more lines `beyond` them."""
+    spans = np.zeros(len(beyond), bool)
+    for line, near in enumerate(beyond):
+        if len(near) > 1:
+            nearest = near.difference(*(beyond[other] for other in near))
+            spans[line] = sum(bool(beyond[other]) for other in nearest) > 1
+    return spans
 
 
 def _connected(pairs: np.ndarray, count: int) -> list[list[int]]:
