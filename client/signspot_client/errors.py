@@ -11,3 +11,19 @@ class BadImageError(SignspotError):
 
 class BadOptionError(SignspotError, ValueError):
     """An option or a weights folder cannot be used."""
+
+
+class ServerError(SignspotError):
+    """The server failed on one request. Other requests may still succeed."""
+
+
+class DeadlineError(ServerError):
+    """The server did not answer for this image in time."""
+
+
+class UnavailableError(SignspotError):
+    """No endpoint took the request, even after retries: all are down, draining or full."""
+
+
+class AccessError(SignspotError):
+    """The server, or the proxy in front of it, refused the credentials."""

@@ -24,4 +24,4 @@ def ordered_map(work: Callable[[Job], Outcome], jobs: Iterable[Job], workers: in
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a slow server
