@@ -1,1 +1,37 @@
 """Finds and reads text in photos."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from signspot_client import BadImageError, BadOptionError, Failure, Line, Options, Page, Result, SignspotError, Word
+
+if TYPE_CHECKING:
+    from signspot.images.folders import find_images
+    from signspot.outputs import export
+    from signspot.outputs.overlay import draw
+    from signspot.reader import Reader
+
+__all__ = [
+    "BadImageError",
+    "BadOptionError",
+    "Failure",
+    "Line",
+    "Options",
+    "Page",
+    "Reader",
+    "Result",
+    "SignspotError",
+    "Word",
+    "draw",
+    "export",
+    "find_images",
+]
+
+# Imported on first use: training and `signspot --help` need none of what these load.
+_LAZY = {"Reader": "reader", "draw": "outputs.overlay", "export": "outputs", "find_images": "images.folders"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

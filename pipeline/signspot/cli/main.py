@@ -20,6 +20,9 @@ class Command(NamedTuple):
 
 COMMANDS = {
     "read": Command("signspot.cli.read", "find and read the text in images"),
+    "find": Command("signspot.cli.find", "search saved results for a name, with or without accents"),
+    "convert": Command("signspot.cli.convert", "write saved results in another format"),
+    "serve": Command("signspot.cli.serve", "serve over gRPC and HTTP, on NVIDIA Triton", "serve"),
     "evaluate": Command("signspot_training.evaluation.command", "score results against a labelled data set"),
     "export": Command("signspot_export.command", "turn weights into ONNX graphs or a TensorRT repository", "train"),
     "train": Command("signspot_training.commands.train", "train networks from a recipe", "train"),

@@ -1,0 +1,125 @@
+"""The flags that say where results go and in what form, for every command that gives results."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from signspot.outputs import FORMATS, writer_type
+from signspot.outputs.files import OutputFolder
+from signspot.outputs.photos import Photos
+from signspot.outputs.writer import Writer, printable
+from signspot_client import BadOptionError, Failure, Page, Result, SignspotError
+
+FORMAT_OF_SUFFIX = {".txt": "text", ".csv": "csv", ".html": "html", ".htm": "html", ".hocr": "hocr", ".xml": "alto"}
+CLOSED_PIPE = 141  # what a shell reports for a command ended by SIGPIPE
+
+
+def add_output_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    group = parser.add_argument_group("output")
+    group.add_argument("--format", choices=FORMATS, help="default: text on a terminal, by FILE's suffix, else jsonl")
+    where = group.add_mutually_exclusive_group()
+    where.add_argument("-o", "--output", type=Path, metavar="FILE", help="write to a new file, not standard output")
+    where.add_argument("--output-dir", type=Path, metavar="DIR", help="write a file for each image or page")
+    group.add_argument("--draw", type=Path, metavar="DIR", help="also save each image with its words drawn on it")
+    return group
+
+
+def format_from(args: argparse.Namespace) -> str:
+    if args.format:
+        return args.format
+    if args.output:
+        return FORMAT_OF_SUFFIX.get(args.output.suffix.lower(), "jsonl")
+    return "text" if sys.stdout.isatty() and not args.output_dir else "jsonl"
+
+
+def write_results(
+    args: argparse.Namespace,
+    results: Iterable[Result],
+    sources: Sequence[str],
+    photos: Photos | None = None,
+    append: bool = False,
+) -> int:
+    """Writes each result as it comes, and returns the exit status. `sources` are all that the results may have."""
+    photos, kind, status = photos or Photos(), writer_type(format_from(args)), 0
+    with ExitStack() as stack:
+        sinks = [_overlays(OutputFolder(args.draw, sources), photos)] if args.draw else []
+        if args.output_dir:
+            sinks.append(_file_for_each_page(OutputFolder(args.output_dir, sources), kind, photos))
+        else:
+            file = stack.enter_context(_created(args.output, append)) if args.output else sys.stdout.buffer
+            sinks.append(stack.enter_context(_document(file, kind(sources[0] if len(sources) == 1 else None, photos))))
+        for result in results:
+            if isinstance(result, Failure):
+                warn(f"{result.source}: {result.error}")
+                status = 1
+            for sink in sinks:
+                sink(result)
+    return status
+
+
+def with_plain_file_errors(run: Callable[[argparse.Namespace], int]) -> Callable[[argparse.Namespace], int]:
+    """A closed pipe ends the command quietly; a missing file or a full disk, with one line."""
+
+    def guarded(args: argparse.Namespace) -> int:
+        try:
+            return run(args)
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again on its way out
+            if isinstance(error, BrokenPipeError):
+                return CLOSED_PIPE
+            raise SignspotError(f"{error.filename or 'cannot write'}: {error.strerror}") from error
+
+    return guarded
+
+
+def warn(message: str) -> None:
+    wipe_progress_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+    print(f"{wipe_progress_bar}signspot: {printable(message)}", file=sys.stderr)
+
+
+@contextmanager
+def _created(path: Path, append: bool) -> Iterator[BinaryIO]:
+    if path.is_file() and path.stat().st_size and not append:
+        raise BadOptionError(f"{path} already exists: remove it, name another file, or go on with it by --resume")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("ab") as file:
+        yield file
+
+
+@contextmanager
+def _document(file: BinaryIO, writer: Writer) -> Iterator[Callable[[Result], None]]:
+    """A run that is interrupted still leaves a whole document, of the pages so far."""
+
+    def write(text: str) -> None:
+        file.write(text.encode())
+        file.flush()
+
+    write(writer.start())
+    try:
+        yield lambda result: write(writer.add(result))
+    finally:
+        write(writer.end())
+
+
+def _file_for_each_page(folder: OutputFolder, kind: type[Writer], photos: Photos) -> Callable[[Result], None]:
+    def save(result: Result) -> None:
+        if isinstance(result, Page):
+            folder.save(result, kind.suffix, kind(result.source, photos).document([result]).encode())
+
+    return save
+
+
+def _overlays(folder: OutputFolder, photos: Photos) -> Callable[[Result], None]:
+    from signspot.outputs.overlay import MAX_PIXELS, draw_over, jpeg
+
+    def save(result: Result) -> None:
+        if isinstance(result, Page):
+            folder.save(result, ".overlay.jpg", jpeg(draw_over(photos.picture(result, MAX_PIXELS), result)))
+
+    return save

@@ -1,0 +1,79 @@
+"""`signspot read`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from signspot.cli.options import add_reading_arguments, limit_blas_threads, reader_from
+from signspot.cli.output import add_output_arguments, format_from, with_plain_file_errors, write_results
+from signspot.outputs.photos import Photos
+from signspot.outputs.saved import prepare_to_resume
+from signspot_client import BadOptionError, Failure, Page, Result
+from signspot_client.sources import MAX_BYTES
+
+STDIN = "-"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="an image, a PDF, a folder, or - for standard input")
+    output = add_output_arguments(parser)
+    output.add_argument("--resume", action="store_true", help="add to a JSON Lines FILE the images that it lacks")
+    add_reading_arguments(parser)
+
+
+@with_plain_file_errors
+def run(args: argparse.Namespace) -> int:
+    limit_blas_threads()
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # about odd metadata, and its own limit on pixels
+    if args.resume and not (args.output and format_from(args) == "jsonl"):
+        raise BadOptionError("--resume needs --output FILE.jsonl; `signspot convert` makes other formats from that")
+    sources = _sources(args)
+    reader = reader_from(args)
+    piped = {STDIN: sys.stdin.buffer.read(MAX_BYTES + 1)} if STDIN in sources else {}
+    done = prepare_to_resume(args.output.resolve()) if args.resume and args.output.is_file() else set()
+    remaining = [source for source in sources if source not in done]
+    results: Iterable[Result] = reader.read_all(piped.get(source, source) for source in remaining)
+    results = map(_explained, results)
+    # Results that scroll by on the terminal show progress by themselves.
+    if sys.stderr.isatty() and len(remaining) > 1 and (args.output or args.output_dir or not sys.stdout.isatty()):
+        results = _with_progress(results, len(remaining))
+    return write_results(args, results, sources, Photos(piped), append=args.resume)
+
+
+def _sources(args: argparse.Namespace) -> list[str]:
+    from signspot.images.folders import find_images
+
+    if "" in args.paths:
+        raise BadOptionError("an empty PATH was given")
+    outputs = {folder.resolve() for folder in (args.draw, args.output_dir) if folder}
+    # A folder with no images stands for itself, and so gets a failure of its own.
+    return [
+        source
+        for path in args.paths
+        for source in ([path] if path == STDIN else list(find_images(path, outputs)) or [path])
+    ]
+
+
+def _explained(result: Result) -> Result:
+    if not result.source:
+        return replace(result, source=STDIN)
+    if isinstance(result, Failure) and result.error == "is a directory":
+        return replace(result, error="no images in this folder")
+    return result
+
+
+def _with_progress(results: Iterable[Result], total: int) -> Iterator[Result]:
+    from tqdm import tqdm
+
+    with tqdm(total=total, unit="file", delay=1, leave=False, dynamic_ncols=True, miniters=0) as bar:
+        previous = None
+        for result in results:
+            page = result.page if isinstance(result, Page) else 1
+            bar.set_postfix_str(f"page {page}" if page > 1 else "", refresh=False)
+            bar.update(result.source != previous)
+            previous = result.source
+            yield result

@@ -1,0 +1,55 @@
+"""Text, JSON Lines and CSV."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+
+from signspot.outputs.writer import Writer, bounds, printable, title_of
+from signspot_client import Page, Result
+
+
+class TextWriter(Writer):
+    suffix = ".txt"
+
+    def page(self, page: Page) -> str:
+        heading = [f"==> {title_of(page)} <=="] if self.only_source is None or self.page_count > 1 else []
+        rows = [""] * (self.page_count > 1) + heading + [line.text for line in page.lines]
+        return "".join(f"{printable(row)}\n" for row in rows)
+
+
+class JsonLinesWriter(Writer):
+    suffix = ".jsonl"
+
+    def add(self, result: Result) -> str:
+        # A file name that is not UTF-8 has surrogates, which survive only as JSON's escapes.
+        return json.dumps(result.to_dict(), ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
+
+
+class CsvWriter(Writer):
+    suffix = ".csv"
+    COLUMNS = ("source", "page", "line", "text", "confidence", "left", "top", "right", "bottom")
+
+    def start(self) -> str:
+        return "\ufeff" + _csv([self.COLUMNS])  # without the mark, Excel garbles Vietnamese
+
+    def page(self, page: Page) -> str:
+        return _csv(
+            (_cell(page.source), page.page, number, _cell(word.text), word.confidence, *bounds(word.polygon, page))
+            for number, line in enumerate(page.lines, start=1)
+            for word in (page.words[index] for index in line.words)
+        )
+
+
+def _csv(rows: Iterable[Sequence[object]]) -> str:
+    file = io.StringIO()
+    csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    return file.getvalue()
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet would run text that starts like a formula. One set to part cells at ";" sees a start there too."""
+    parts = printable(text).split(";")
+    return ";".join(f"'{part}" if part.lstrip(' "').startswith(("=", "+", "-", "@")) else part for part in parts)
