@@ -22,27 +22,28 @@ MAX_ENLARGEMENT = 3
 MARGINS = (0, 0.04, 0.09)
 THRESHOLDS = Thresholds(first=0.1, accept=0.22)
 BEST_HEIGHT = 28  # in the detector's pixels; of two rival contours, the one found nearer this size is preferred
-GIVEN_SCORE = 0.6  # that of a region which the data set itself labels
+GIVEN_RANK = 0.5  # a region that the data set itself labels gives way to any surer contour
 
 
 def _candidates(detector: Any, image: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     longest = max(image.shape[:2])
-    contours, scores, ranks = [given], [np.full(len(given), GIVEN_SCORE)], [np.full(len(given), 0.0)]
+    contours, scores, ranks = [given], [np.zeros(len(given))], [np.full(len(given), GIVEN_RANK)]
     for side in sorted({min(side, MAX_ENLARGEMENT * longest) for side in LONG_SIDES}):
         found, sureness = find_words(detector, image, side, Objective(), THRESHOLDS)
         misfit = np.abs(np.log(np.maximum(heights(found) * side / longest, 1) / BEST_HEIGHT))
         contours.append(found)
         scores.append(sureness)
         ranks.append(sureness - 0.06 * misfit)
-    ranks[0] += 0.5
     everything, all_scores = np.concatenate(contours), np.concatenate(scores)
     kept = suppress(everything, np.concatenate(ranks))
-    if len(given):  # a given region vouches for whatever contour took its place
-        centres = shapely.points(everything[:, 7:25:17].mean(1))
-        vouched = shapely.STRtree(shapely.make_valid(shapely.polygons(given))).query(centres, "within")[0]
-        all_scores[vouched] = np.maximum(all_scores[vouched], GIVEN_SCORE)
     leftwards = everything[:, 15:16, :1] < everything[:, :1, :1]  # the photos are taken to be upright
     return np.where(leftwards, half_turn(everything), everything)[kept], all_scores[kept]
+
+
+def lie_in(contours: np.ndarray, regions: np.ndarray) -> np.ndarray:
+    """Whether each contour's middle is inside one of the regions."""
+    middles, shapes = shapely.points(contours[:, 7:25:17].mean(1)), shapely.make_valid(shapely.polygons(regions))
+    return np.isin(np.arange(len(contours)), shapely.STRtree(shapes).query(middles, "within")[0])
 
 
 def _vote(readings: list[tuple[str, float]]) -> tuple[str, float, float]:
@@ -51,12 +52,17 @@ def _vote(readings: list[tuple[str, float]]) -> tuple[str, float, float]:
     return text, count / len(readings), float(np.mean([chance for read, chance in readings if read == text]))
 
 
-def judge(contour: np.ndarray, score: float, readings: list[tuple[str, float]]) -> Label:
+def judge(contour: np.ndarray, score: float, vouched: bool, readings: list[tuple[str, float]]) -> Label:
     """A word with its text, a word too hard to spell, or a region that training should ignore."""
     text, agreement, confidence = _vote(readings)
     legible = any(map(str.isalnum, text)) and agreement >= 0.5 and confidence > 0.5
     spelt = legible and agreement > 0.8 and confidence > 0.72
-    if (score > 0.75 and confidence > 0.25) or (legible and score > 0.5) or (spelt and len(text) > 2 and score > 0.3):
+    if (
+        vouched
+        or (score > 0.75 and confidence > 0.25)
+        or (legible and score > 0.5)
+        or (spelt and len(text) > 2 and score > 0.3)
+    ):
         return Label(contour, text if spelt else "")
     return Label(contour, "", ignored=True)
 
@@ -64,14 +70,12 @@ def judge(contour: np.ndarray, score: float, readings: list[tuple[str, float]]) 
 def relabel(scene: Scene, detector: Any, recognizers: list[Any]) -> Scene:
     """Labels a photo afresh. Its own regions, if it has any, are taken as hints."""
     image = load_pixels(scene.image)
-    contours, scores = _candidates(detector, image, contours_of([word for word in scene.words if not word.ignored]))
+    given = contours_of([word for word in scene.words if not word.ignored])
+    contours, scores = _candidates(detector, image, given)
     crops = [plain_crop(image, contour, margin) for contour in contours for margin in MARGINS]
     readings = [read_crops(recognizer, crops) for recognizer in recognizers]
-    views = len(MARGINS)
-    labels = [
-        judge(
-            contour, score, [reading for member in readings for reading in member[index * views : (index + 1) * views]]
-        )
-        for index, (contour, score) in enumerate(zip(contours, scores, strict=True))
-    ]
+    labels = []
+    for index, (contour, score, vouched) in enumerate(zip(contours, scores, lie_in(contours, given), strict=True)):
+        views = slice(index * len(MARGINS), (index + 1) * len(MARGINS))
+        labels.append(judge(contour, score, vouched, [reading for member in readings for reading in member[views]]))
     return Scene(scene.image, labels + [word for word in scene.words if word.ignored])

@@ -86,6 +86,8 @@ class Trainer:
         self.average = copy.deepcopy(self.model).eval().requires_grad_(False)
         self.optimiser = make_optimiser(self.model, run)
         self._tracked = [[t for t in (*m.parameters(), *m.buffers()) if t.is_floating_point()] for m in self._models]
+        self._parts = [list(part.parameters()) for part in self.model.children()]
+        self._weights = list(self.model.parameters())
         self.step, self.seconds = 0, 0.0
         self.curves: list[dict[str, float]] = []
 
@@ -136,10 +138,10 @@ class Trainer:
         with torch.autocast(device.type, torch.bfloat16, self.run.precision == "bfloat16", cache_enabled=False):
             losses = self.job.losses(batch)
         torch.stack([loss.float() for loss in losses.values()]).sum().backward()
-        self.processes.average([weight.grad for weight in self.model.parameters() if weight.grad is not None])
-        norms = [nn.utils.clip_grad_norm_(part.parameters(), MAX_GRADIENT_NORM) for part in self.model.children()]
+        self.processes.average([weight.grad for weight in self._weights if weight.grad is not None])
+        norms = [nn.utils.clip_grad_norm_(part, MAX_GRADIENT_NORM) for part in self._parts]
         # The fused optimiser skips a step with this flag, without waiting for the device.
-        total = torch.stack([norm.to(device, non_blocking=True) for norm in norms]).sum()
+        total = sum(norms, torch.zeros((), device=device))
         self.optimiser.found_inf = (~total.isfinite()).float()  # type: ignore[attr-defined]
         for group in self.optimiser.param_groups:
             group["lr"] = group["peak"] * rate_factor(self.run, self.step, progress)

@@ -71,7 +71,7 @@ def frame(pose: Pose, size: tuple[int, int], padding: float, loose_odds: Tensor 
     """Word coordinates (batch, 2, height, width) of a crop around each posed word, `padding` wider than its box."""
     draw = Draws(pose.aspect)
     rim = torch.linspace(-1, 1, 17, device=draw.device)
-    outline = pose.place(rim, rim[[0, -1], None] * torch.ones_like(rim))
+    outline = pose.place(rim, rim[::16, None] * torch.ones_like(rim))
     loose, stray = draw.chance(loose_odds), draw.uniform(0, 1.2)
     axes = []
     for placed, count, most in zip(outline, size[::-1], (0.9, 0.8), strict=True):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from signspot.contours import POINTS, edges, from_quads, resample
+from signspot.contours import POINTS, edges, from_quads, heights, lengths, resample
 from signspot_training.datasets.labels import Label
 
 
@@ -34,7 +34,9 @@ def contour_of(points: np.ndarray) -> np.ndarray:
         return points
     if count > POINTS:  # the search below is quadratic
         return contour_of(resample(points, POINTS - 2))
-    best, least = points, np.inf
+    best, least = _split(points, 0, count // 2), np.inf
+    if count % 2 == 0 and _unevenness(best) < min(1.2 * heights(best), lengths(best)):
+        return best
     for start in range(count):
         for cut in range(2, count - 1):
             contour = _split(points, start, cut)

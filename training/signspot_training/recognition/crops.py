@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from random import Random
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
-from signspot.contours import from_box, from_quads, heights, lengths
+from signspot.contours import from_box, from_quads, heights, lengths, midline
 from signspot.unbend import CROP_HEIGHT, unbend
 from signspot_training.augmentation.framing import CONTEXT
 from signspot_training.config import Source
@@ -21,7 +24,7 @@ from signspot_training.datasets.pictures import load_pixels
 MAX_ASPECTS = {96: 4.0, 192: 8.0, 384: math.inf}
 SHORT_ASPECT = 2.4
 MIN_HEIGHT = 5
-BOXED_VIEWS = 2
+BOXED_VIEWS = 3
 
 
 class Word(NamedTuple):
@@ -72,6 +75,11 @@ def _from_crop(crop: WordCrop) -> list[Word]:
     return [cut(image, contour, crop.text, 0.12, float(heights(contour)))]
 
 
+def _is_curved(contour: np.ndarray) -> bool:
+    middle = midline(contour)
+    return bool(np.linalg.norm(middle[7:9].mean(0) - middle[::15].mean(0)) > 0.2 * heights(contour))
+
+
 def _boxed(rng: Random, contour: np.ndarray) -> np.ndarray:
     """The box that a person would draw around the word, in a photo taken at a slightly different angle."""
     chord = contour[15] + contour[16] - contour[0] - contour[31]
@@ -100,7 +108,7 @@ def _from_scene(scene: Scene, fully_labelled: bool) -> list[Word]:
     for label, contour, height in zip(scene.words, contours, heights(contours).tolist(), strict=True):
         if label.text and height >= MIN_HEIGHT:
             words.append(cut(image, contour, label.text, 0.2, height))
-            boxes = [_boxed(rng, contour) for _ in range(BOXED_VIEWS if len(label.points) > 4 else 0)]
+            boxes = [_boxed(rng, contour) for _ in range(BOXED_VIEWS if _is_curved(contour) else 0)]
             words += [cut(image, box, label.text, 0, height * height / float(heights(box))) for box in boxes]
     if fully_labelled:
         words += [cut(image, box, "", 0, 30) for box in _blanks(rng, image, contours)]
@@ -108,11 +116,10 @@ def _from_scene(scene: Scene, fully_labelled: bool) -> list[Word]:
 
 
 def load_words(source: Source) -> list[Word]:
-    with ThreadPoolExecutor() as pool:
+    with ProcessPoolExecutor(None, get_context("fork"), cv2.setNumThreads, (0,)) as pool:
         if holds_words(source.path):
-            groups = pool.map(_from_crop, source.kept(read_words(source.path)))
+            groups = pool.map(_from_crop, source.kept(read_words(source.path)), chunksize=200)
         else:
-            groups = pool.map(
-                lambda scene: _from_scene(scene, source.trust == 1), source.kept(read_scenes(source.path))
-            )
+            from_scene = partial(_from_scene, fully_labelled=source.trust == 1)
+            groups = pool.map(from_scene, source.kept(read_scenes(source.path)), chunksize=8)
         return [word for group in groups for word in group]

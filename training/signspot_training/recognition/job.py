@@ -20,7 +20,7 @@ from signspot_training.loop import Batch, accelerated
 from signspot_training.recognition.batches import WordBatches, finish
 from signspot_training.recognition.crops import load_words, plain_crop, whole_word
 from signspot_training.recognition.letters import with_letters
-from signspot_training.recognition.losses import abinet_loss, ctc_loss, slot_loss
+from signspot_training.recognition.losses import LOSSES
 from signspot_training.recognition.predict import read_crops
 from signspot_training.starting import save_network
 from signspot_training.validation import fold
@@ -72,21 +72,14 @@ class RecognizerJob:
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         with torch.autocast(batch["letters"].device.type, enabled=False):
             crops = finish(batch)
-        losses: dict[str, Tensor] = {}
-        for name, share in self.recipe.members.items():
-            if name != "svtr" and batch["width"] > WIDEST_FOR_SLOTS and "svtr" in self.model:
-                continue
-            count = math.ceil(share * len(crops))
-            logits, letters, lengths = (
-                self._forward[name](crops[:count]),
-                batch["letters"][:count],
-                batch["lengths"][:count],
-            )
-            if name == "spin":
-                losses[name] = slot_loss(logits, letters)
-            else:
-                losses[name] = (ctc_loss if name == "svtr" else abinet_loss)(logits, letters, lengths)
-        return losses
+        too_wide = batch["width"] > WIDEST_FOR_SLOTS and "svtr" in self.model
+        counts = {name: math.ceil(share * len(crops)) for name, share in self.recipe.members.items()}
+        # CTC waits for the device, so every network is started before any loss.
+        logits = {name: self._forward[name](crops[:n]) for name, n in counts.items() if name == "svtr" or not too_wide}
+        return {
+            name: LOSSES[name](output, batch["letters"][: counts[name]], batch["lengths"][: counts[name]])
+            for name, output in reversed(logits.items())
+        }
 
     def validate(self, model: nn.ModuleDict) -> dict[str, float]:
         figures = {}

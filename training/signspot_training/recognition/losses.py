@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -30,3 +33,10 @@ def slot_loss(logits: Tensor, letters: Tensor) -> Tensor:
 def abinet_loss(logits: AbinetLogits, letters: Tensor, lengths: list[int]) -> Tensor:
     fused, vision, language = (slot_loss(part, letters) for part in logits[:3])
     return fused + vision + 0.3 * language + 0.5 * ctc_loss(logits.ctc, letters, lengths)
+
+
+LOSSES: dict[str, Callable[[Any, Tensor, list[int]], Tensor]] = {
+    "svtr": ctc_loss,
+    "abinet": abinet_loss,
+    "spin": lambda logits, letters, _: slot_loss(logits, letters),
+}
