@@ -60,3 +60,25 @@ def resample(line: np.ndarray, count: int = EDGE_POINTS) -> np.ndarray:
     along = np.concatenate([[0], np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum()])
     at = np.linspace(0, along[-1], count)
     return np.stack([np.interp(at, along, line[:, 0]), np.interp(at, along, line[:, 1])], 1).astype(np.float32)
+
+
+def bounds(contours: np.ndarray) -> np.ndarray:
+    """Boxes (..., 4): left, top, right, bottom."""
+    return np.concatenate([contours.min(-2), contours.max(-2)], -1)
+
+
+def directions(contours: np.ndarray) -> np.ndarray:
+    """Unit vectors from each word's start to its end."""
+    middle = midline(contours)
+    chords = middle[..., -1, :] - middle[..., 0, :]
+    return chords / np.maximum(np.linalg.norm(chords, axis=-1, keepdims=True), 1e-6)
+
+
+def quarter_turn(contours: np.ndarray) -> np.ndarray:
+    """Straight contours on the same corners, read from the next one clockwise."""
+    return from_quads(contours[..., [EDGE_POINTS - 1, EDGE_POINTS, POINTS - 1, 0], :])
+
+
+def aspects(contours: np.ndarray) -> np.ndarray:
+    """Lengths, in heights."""
+    return lengths(contours) / np.maximum(heights(contours), 1e-3)

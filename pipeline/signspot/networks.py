@@ -1,13 +1,13 @@
 """The one interface through which the steps call their networks, in the process or in Triton.
 
-| Network        | Inputs                                       | Outputs                                               |
-|----------------|----------------------------------------------|-------------------------------------------------------|
-| trunk          | image uint8 (b, h, w, 3)                     | features (b, 96, h/8, w/8), scores (b, CANDIDATES),   |
-|                |                                              | contours (b, CANDIDATES, 32, 2),                      |
-|                |                                              | kernels uint8 (b, h/2, w/2)                           |
-| sampler        | features (1, 96, r, c), contours (n, 32, 2)  | samples (n, 32, 192)                                  |
-| stage1, stage2 | samples, contours                            | moved (n, 32, 2), verdicts (n, 2): word, upside down  |
-| svtr, abinet   | crops uint8 (n, 48, width, 3)                | log_probs (n, steps, classes)                         |
+| Network        | Inputs                                       | Outputs                                              |
+|----------------|----------------------------------------------|------------------------------------------------------|
+| trunk          | image uint8 (b, h, w, 3)                     | features (b, 96, h/8, w/8), scores (b, CANDIDATES),  |
+|                |                                              | contours (b, CANDIDATES, 32, 2),                     |
+|                |                                              | kernels uint8 (b, h/2, w/2)                          |
+| sampler        | features (1, 96, r, c), contours (n, 32, 2)  | samples (n, 32, 192)                                 |
+| stage1, stage2 | samples, contours                            | moved (n, 32, 2), verdicts (n, 2): word, upside down |
+| svtr, abinet   | crops uint8 (n, 48, width, 3)                | log_probs (n, steps, classes)                        |
 
 Other tensors are float32. Sampling is a graph of its own so that contours of different photos can share a batch.
 """

@@ -1,75 +1,80 @@
-"""The way of a photo, from pixels to words."""
+"""From pixels to a page of words. The embedded reader and the server both come through here."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
 
-import cv2
 import numpy as np
-import shapely
 
-from signspot import contours as geometry
-from signspot.alphabet import Alphabet
+from signspot import assemble
+from signspot.detection.candidates import Candidates
+from signspot.fusion.words import RULES, survivors
+from signspot.job import Job, Words
 from signspot.lines import group_lines
 from signspot.networks import Networks
-from signspot.unbend import unbend
+from signspot.orientation import turned_back
+from signspot.presets import PRESETS
+from signspot.recognition.cascade import Unbend
+from signspot.unbend import unbend as unbend_on_cpu
 from signspot.weights import Weights
-from signspot_client import Line, Options, Page, Word
+from signspot_client import BadOptionError, Options, Page
 
 
 class Spotter:
     """Safe to call from many threads if `networks` is."""
 
-    def __init__(self, networks: Networks, weights: Weights) -> None:
-        self.networks, self.weights = networks, weights
+    def __init__(self, networks: Networks, weights: Weights, unbend: Unbend = unbend_on_cpu) -> None:
+        self.networks, self.weights, self.unbend = networks, weights, unbend
 
     def check(self, options: Options) -> None:
         """Raises `BadOptionError` for a name that these weights do not know."""
+        _check("detector", options.detectors, self.weights.detectors)
+        _check("recognizer", options.recognizers, self.weights.recognizers)
+        _check("fusion rule", (options.fusion,), RULES)
+        _check("preset", (options.preset,), PRESETS)
+
+    def job(self, options: Options, counts: Counter[str]) -> Job:
+        return Job(self.networks, self.unbend, self.weights, options, counts)
 
     def spot(
         self, image: np.ndarray, options: Options, source: str = "", page: int = 1, counts: Counter[str] | None = None
     ) -> Page:
         """Reads RGB uint8 (height, width, 3). Adds to `counts`: contours, stopped_early, crops, second_opinions."""
-        run, (height, width) = self.networks.run, image.shape[:2]
-        found = geometry.from_box(0, 0, width, height)[None]
-        if not options.crops:
-            scale = min(960 / max(height, width), 2)
-            small = cv2.resize(
-                image,
-                (max(round(width * scale), 1), max(round(height * scale), 1)),
-                interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR,
-            )
-            maps = run(
-                "trunk", image=np.pad(small, ((0, -small.shape[0] % 32), (0, -small.shape[1] % 32), (0, 0)))[None]
-            )
-            found = maps["contours"][0, maps["scores"][0] > 0.15][:256]
-            if not len(found):
-                return Page(source, page, width, height)
-            for stage in ("stage1", "stage2"):
-                samples = run("sampler", features=maps["features"], contours=found)["samples"]
-                found, verdicts = run(stage, samples=samples, contours=found).values()
-            shapes, kept = shapely.make_valid(shapely.polygons(found)), []
-            for i in np.argsort(-verdicts[:, 0]):
-                if (
-                    verdicts[i, 0] > 0.5
-                    and not (
-                        shapely.area(shapely.intersection(shapes[i], shapes[kept]))
-                        > 0.5 * np.minimum(shapes[i].area, shapely.area(shapes[kept]))
-                    ).any()
-                ):
-                    kept.append(i)
-            found = found[kept] / scale
-        words = []
-        for (index,) in group_lines(found):
-            c = found[index]
-            crop = unbend(image, c[None], 96 if geometry.lengths(c) <= 4 * geometry.heights(c) else 192)
-            run("abinet", crops=crop)
-            p = run("svtr", crops=crop)["log_probs"][0]
-            path = p.argmax(1)
-            text = Alphabet().decode(k for i, k in enumerate(path) if k and (i == 0 or k != path[i - 1]))
-            words.append(
-                Word(text, float(np.exp(p.max(1).min())), tuple(map(tuple, c.astype(float).round(1).tolist())))
-            )
-        return Page(
-            source, page, width, height, tuple(words), tuple(Line(w.text, w.polygon, (i,)) for i, w in enumerate(words))
-        )
+        counts = Counter() if counts is None else counts
+        job, size, turns = self.job(options, counts), (image.shape[1], image.shape[0]), 0
+        if options.crops:
+            members = [job.read_crop(image)]
+        else:
+            upright, turns, candidates = job.detect(image)
+            if options.fusion == "paper":
+                members = self._each_pair(upright, candidates, options, counts)
+            else:
+                members = [job.choose(job.glance(upright, candidates))]
+        contours = np.concatenate([member.contours for member in members])
+        shown = turned_back(contours, turns, size)
+        texts = [text for member in members for text in member.texts]
+        words = assemble.to_words(shown, texts, np.concatenate([member.confidences for member in members]), size)
+        lines = members[0].lines
+        if len(members) > 1:
+            starts = np.cumsum([0] + [len(member.texts) for member in members])
+            kept = [[at + index for line in m.lines for index in line] for at, m in zip(starts, members, strict=False)]
+            fused = survivors([[words[index] for index in indices] for indices in kept], options.fusion)
+            origins = np.concatenate(kept).astype(int)[list(fused)]
+            words, shown, lines = list(fused.values()), shown[origins], group_lines(contours[origins])
+        return Page(source, page, *size, *assemble.in_lines(words, shown, lines, size))
+
+    def _each_pair(self, image: np.ndarray, found: Candidates, options: Options, counts: Counter[str]) -> list[Words]:
+        """The paper's members: the nth detector with the nth recognizer, or with all of them if the counts differ."""
+        paired, members = len(options.detectors) == len(options.recognizers), []
+        for index, detector in enumerate(options.detectors):
+            recognizers = options.recognizers[index : index + 1] if paired else options.recognizers
+            job = self.job(replace(options, detectors=(detector,), recognizers=recognizers), counts)
+            members.append(job.choose(job.glance(image, found[found.members == index])))
+        return members
+
+
+def _check(kind: str, chosen: tuple[str, ...], known: Iterable[str]) -> None:
+    if not chosen or len(set(chosen)) < len(chosen) or not set(chosen) <= set(known):
+        raise BadOptionError(f"cannot use {kind} {','.join(chosen)!r}: choose from {', '.join(known)}, each once")

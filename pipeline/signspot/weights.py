@@ -22,7 +22,9 @@ class Thresholds:
     candidate: float = 0.15  # a centre score below this starts no contour
     sure_word: float = 0.5  # a re-score above this stops early...
     sure_background: float = 0.1  # ...as does one below this
-    word: float = 0.5  # a re-score below this is no word
+    worth_reading: float = 0.2  # an outline that scores less is not read
+    word: float = 0.5  # an outline that is less likely to mark one word is dropped...
+    legible: float = 0.0  # ...as is a word whose confidence is below this
     sure_reading: float = 0.9  # a reading this likely is not shown to the next recognizer
 
 
@@ -31,6 +33,7 @@ class Weights:
     folder: Path
     models: dict[str, dict[str, Any]]  # each PyTorch model's constructor options
     graphs: dict[str, list[str]]  # the graphs made from each model
+    judges: dict[str, dict[str, float]]  # coefficients for `signspot.judge`
     alphabet: str = LETTERS
     thresholds: Thresholds = field(default_factory=Thresholds)
 
@@ -41,8 +44,8 @@ class Weights:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             if (version := manifest["format_version"]) != FORMAT_VERSION:
                 raise BadOptionError(f"{folder} has weights format {version}; this signspot reads {FORMAT_VERSION}")
-            thresholds = Thresholds(**manifest["thresholds"])
-            weights = cls(folder, manifest["models"], manifest["graphs"], manifest["alphabet"], thresholds)
+            parts = {key: manifest[key] for key in ("models", "graphs", "judges", "alphabet")}
+            weights = cls(folder, thresholds=Thresholds(**manifest["thresholds"]), **parts)
         except (OSError, json.JSONDecodeError, KeyError, TypeError) as error:
             raise BadOptionError(f"{folder} is not a weights folder: {MANIFEST}: {error}") from error
         if missing := [name for name in weights.graph_names if not weights.graph_path(name).is_file()]:

@@ -1,0 +1,1 @@
+"""Finds the outlines of words."""

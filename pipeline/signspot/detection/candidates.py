@@ -1,0 +1,33 @@
+"""Outlines that may be words, with the evidence for each."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from signspot.contours import no_contours
+
+
+@dataclass
+class Candidates:
+    contours: np.ndarray  # (n, 32, 2) in the photo's pixels; the other fields are (n,)
+    scores: np.ndarray  # CT-Net's re-score, or a detector's own score where no stage saw the contour
+    upside_down: np.ndarray  # the chance that the word starts at the contour's other end
+    kernel: np.ndarray  # DB's mean belief along the contour's middle, or `scores` where DB is not a member
+    scales: np.ndarray  # of the view that it was found in
+    cut: np.ndarray  # it touches a side of its view that lies inside the photo
+    members: np.ndarray  # which of the chosen detectors found it
+
+    def __len__(self) -> int:
+        return len(self.contours)
+
+    def __getitem__(self, index: np.ndarray) -> Candidates:
+        return Candidates(*(getattr(self, field.name)[index] for field in fields(self)))
+
+    @classmethod
+    def join(cls, parts: list[Candidates]) -> Candidates:
+        if not parts:
+            nothing = np.zeros(0, np.float32)
+            return cls(no_contours(), nothing, nothing, nothing, nothing, nothing.astype(bool), nothing.astype(int))
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))

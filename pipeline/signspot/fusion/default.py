@@ -1,0 +1,55 @@
+"""The default fusion of outlines: merge those that agree, and let the reading decide between those that do not."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from signspot.contours import half_turn, heights
+from signspot.detection.candidates import Candidates
+from signspot.polygons import Overlaps, contour_regions
+
+SAME_IOU = 0.6
+RIVAL_COVER = 0.5
+CUT_PENALTY = 0.4
+CLEAR_HEIGHT = 16  # pixels in the view; lower words are outlined less exactly
+SMALL_PENALTY = 0.3
+
+
+def standing(candidates: Candidates) -> np.ndarray:
+    """How far each outline can be trusted before it is read."""
+    seen = heights(candidates.contours) * candidates.scales
+    return candidates.scores * (1 - CUT_PENALTY * candidates.cut) * np.minimum(seen / CLEAR_HEIGHT, 1) ** SMALL_PENALTY
+
+
+def best_first(merits: np.ndarray, contours: np.ndarray) -> np.ndarray:
+    """Ties go by position, so that the order of the members does not matter."""
+    return np.lexsort((*contours.mean(1).T, -merits))
+
+
+def merge_agreeing(candidates: Candidates) -> tuple[Candidates, np.ndarray]:
+    """One weighted mean outline for each group that marks the same word, and the group's total standing."""
+    trust = standing(candidates)
+    order = best_first(trust, candidates.contours)
+    overlaps = Overlaps.among(contour_regions(candidates.contours))
+    leaders = overlaps.winners(order, overlaps.iou > SAME_IOU)
+    own, lead = candidates.contours[order], candidates.contours[leaders]
+    # Two outlines of one word may start at opposite ends, or, on a square word, at neighbouring corners.
+    own = np.where((_gap(half_turn(own), lead) < _gap(own, lead))[:, None, None], half_turn(own), own)
+    weights = trust[order] ** 3 * (_gap(own, lead) < 0.4 * heights(lead) + 1e-3) + 1e-9 * (leaders == order)
+    heads, group = np.unique(leaders, return_inverse=True)
+    sums = np.zeros((len(heads), *own.shape[1:]))
+    np.add.at(sums, group, own * weights[:, None, None])
+    merged = candidates[heads]
+    merged.contours = (sums / np.bincount(group, weights)[:, None, None]).astype(np.float32)
+    return merged, np.bincount(group, trust[order])
+
+
+def settle_rivals(contours: np.ndarray, merits: np.ndarray) -> np.ndarray:
+    """The indices that remain when an outline lying half under a better one, or the reverse, gives way."""
+    order = best_first(merits, contours)
+    overlaps = Overlaps.among(contour_regions(contours))
+    return order[overlaps.winners(order, overlaps.cover > RIVAL_COVER) == order]
+
+
+def _gap(contours: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(contours - others, axis=2).mean(1)

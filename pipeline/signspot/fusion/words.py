@@ -1,0 +1,80 @@
+"""Fuses finished words from several spotters, whatever their polygons."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from signspot.fusion.default import RIVAL_COVER
+from signspot.polygons import Overlaps, region
+from signspot_client import BadOptionError, Word
+
+RULES = ("reading", "paper")
+SAME_IOU = 0.5  # equation 4
+
+
+def fuse_words(members: list[list[Word]], rule: str = "reading") -> list[Word]:
+    """The words that remain, most confident first. The order of `members` does not matter."""
+    return list(survivors(members, rule).values())
+
+
+def survivors(members: list[list[Word]], rule: str) -> dict[int, Word]:
+    """The same, each under the position that it came from, counted through all the members."""
+    if rule not in RULES:
+        raise BadOptionError(f"unknown fusion rule {rule!r}: choose from {', '.join(RULES)}")
+    given = [word for words in members for word in words]
+    order = sorted(range(len(given)), key=lambda at: (-given[at].confidence, given[at].text, given[at].polygon))
+    words = [given[at] for at in order]
+    owners = np.repeat(np.arange(len(members)), [len(member) for member in members])[order]
+    regions = np.array([region(word.polygon) for word in words], object)
+    overlaps = Overlaps.among(regions)
+    # A member's own words never compete: it has already decided that they are different words.
+    overlaps = Overlaps(*(column[owners[overlaps.first] != owners[overlaps.second]] for column in overlaps))
+    fused = _paper_rule(words, regions, overlaps) if rule == "paper" else _vote(words, overlaps)
+    return {order[index]: word for index, word in fused.items()}
+
+
+def _paper_rule(words: list[Word], regions: np.ndarray, overlaps: Overlaps) -> dict[int, Word]:
+    """Equations 1 to 4: boxes apart all stay; at IoU 0.5 or more two become their intersection, with the more
+    confident text; below it each loses the part that they share."""
+    leaders = overlaps.winners(np.arange(len(words)), overlaps.iou >= SAME_IOU)
+    merged = regions.copy()
+    for index, leader in enumerate(leaders):
+        if leader != index:
+            merged[leader] = shapely.intersection(merged[leader], regions[index])
+    trimmed = merged.copy()
+    for a, b in zip(leaders[overlaps.first], leaders[overlaps.second], strict=True):
+        if a != b:
+            trimmed[a], trimmed[b] = trimmed[a].difference(merged[b]), trimmed[b].difference(merged[a])
+    fused = {}
+    for index in np.unique(leaders):
+        if trimmed[index] is regions[index]:
+            fused[index] = words[index]
+        elif pieces := [part for part in shapely.get_parts(trimmed[index]) if part.area > 0]:
+            # A word has one ring, so a box that is cut in two keeps its larger piece, and a hole is not shown.
+            ring = shapely.orient_polygons(max(pieces, key=shapely.area)).exterior.coords[:-1]
+            start = np.linalg.norm(np.array(ring) - words[index].polygon[0], axis=1).argmin()
+            points = np.roll(ring, -start, 0).round(1).tolist()
+            fused[index] = replace(words[index], polygon=tuple((x, y) for x, y in points))
+    return fused
+
+
+def _vote(words: list[Word], overlaps: Overlaps) -> dict[int, Word]:
+    """Members that mark one word vote on its text with their confidence; then the best supported rival stays."""
+    leaders = overlaps.winners(np.arange(len(words)), overlaps.iou >= SAME_IOU)
+    ballots: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for index, (word, leader) in enumerate(zip(words, leaders.tolist(), strict=True)):
+        ballots[leader][unicodedata.normalize("NFC", word.text).casefold()].append(index)
+    support = {}
+    for ballot in ballots.values():
+        votes = {voters[0]: sum(words[v].confidence for v in voters) * bool(text) for text, voters in ballot.items()}
+        elected = max(votes, key=lambda index: votes[index])
+        support[elected] = votes[elected]
+    order = np.array(sorted(support, key=lambda index: (-support[index], index)), int)
+    standing = np.isin(overlaps.first, order) & np.isin(overlaps.second, order)
+    kept = order[overlaps.winners(order, standing & (overlaps.cover > RIVAL_COVER)) == order]
+    return {index: words[index] for index in sorted(kept)}

@@ -1,0 +1,116 @@
+"""The steps that one picture goes through, in order."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from signspot import judge, orientation
+from signspot.alphabet import Alphabet
+from signspot.contours import aspects, from_box, half_turn, quarter_turn
+from signspot.detection.candidates import Candidates
+from signspot.detection.look import Looker
+from signspot.detection.search import first_look, look_again, look_inside_crop
+from signspot.detection.views import Pyramid
+from signspot.fusion.default import merge_agreeing, settle_rivals
+from signspot.lines import group_lines
+from signspot.networks import Networks
+from signspot.presets import PRESETS
+from signspot.recognition.cascade import Cascade, Reading, Unbend
+from signspot.recognition.lexicon import shipped_lexicon
+from signspot.recognition.poses import best_pose, read_outlines
+from signspot.recognition.spelling import Speller
+from signspot.recognition.stacked import unstacked
+from signspot.weights import Weights
+from signspot_client import Options
+
+CROP_READS_WELL = 0.6
+
+
+@dataclass
+class Rivals:
+    """Outlines that have been read once. Some still overlap, and some are no words."""
+
+    contours: np.ndarray
+    readings: list[Reading]
+    evidence: judge.Evidence
+
+
+@dataclass
+class Words:
+    contours: np.ndarray
+    texts: list[str]
+    evidence: judge.Evidence
+    confidences: np.ndarray
+    lines: list[list[int]]  # only the words that are kept
+
+
+class Job:
+    def __init__(
+        self, networks: Networks, unbend: Unbend, weights: Weights, options: Options, counts: Counter[str]
+    ) -> None:
+        self._options, self._judges, self._thresholds = options, weights.judges, weights.thresholds
+        self._looker = Looker(networks, weights.thresholds, options, counts)
+        alphabet, sure = Alphabet(weights.alphabet), weights.thresholds.sure_reading
+        self._cascade = Cascade(networks, unbend, alphabet, options.recognizers, sure, counts)
+
+    def detect(self, image: np.ndarray) -> tuple[np.ndarray, int, Candidates]:
+        """The picture upright, the quarter turns that this took, and what the detectors found in it."""
+        photo, preset = Pyramid(image), PRESETS[self._options.preset]
+        first, scale = first_look(self._looker, photo, preset)
+        if turns := orientation.needed_turns(image, first, self._cascade):
+            image = orientation.turned(image, turns)
+            photo = Pyramid(image)
+            first, scale = first_look(self._looker, photo, preset)
+        return image, turns, look_again(self._looker, photo, preset, first, scale)
+
+    def glance(self, image: np.ndarray, candidates: Candidates) -> Rivals:
+        merged, votes = merge_agreeing(candidates[candidates.scores > self._thresholds.worth_reading])
+        readings = read_outlines(self._cascade, image, merged.contours, merged.upside_down)
+        for index, reading in enumerate(readings):
+            if reading.image is image:
+                merged.contours[index] = reading.contour
+        return Rivals(merged.contours, readings, judge.outline_evidence(merged, votes, readings))
+
+    def choose(self, rivals: Rivals) -> Words:
+        chances = judge.chance(rivals.evidence, self._judges[judge.outline_judge(self._options.detectors)])
+        likely = np.flatnonzero(chances > self._thresholds.word)
+        kept = likely[settle_rivals(rivals.contours[likely], chances[likely])]
+        readings = [rivals.readings[index] for index in kept]
+        self._cascade.settle(readings)
+        contours = rivals.contours[kept]
+        return self._spell(contours, readings, chances[kept], group_lines(contours), "text", self._thresholds.legible)
+
+    def read_crop(self, image: np.ndarray) -> Words:
+        """The picture is one word. If it reads badly as it is, it may be loose, bent or on its side."""
+        frame = from_box(0, 0, image.shape[1], image.shape[0])
+        (reading,) = self._cascade.glance([Reading(image, frame)])
+        self._cascade.settle([reading])
+        if reading.likelihood < CROP_READS_WELL:
+            poses = list(look_inside_crop(self._looker, Pyramid(image)))
+            if aspects(frame) < 1:
+                poses += [quarter_turn(frame), half_turn(quarter_turn(frame))]
+            others = [Reading(image, pose) for pose in poses] + [r for r in [unstacked(image, frame)] if r]
+            self._cascade.settle(self._cascade.glance(others))
+            reading = best_pose(reading, others)
+        return self._spell(frame[None], [reading], np.ones(1), [[0]], "crop", 0)
+
+    def _spell(
+        self,
+        contours: np.ndarray,
+        readings: list[Reading],
+        chances: np.ndarray,
+        lines: list[list[int]],
+        judge_name: str,
+        legible: float,
+    ) -> Words:
+        speller, by_index = Speller(shipped_lexicon(), self._options.vocabulary), {}
+        for line in lines:
+            by_index.update(zip(line, speller.spell([readings[index] for index in line]), strict=True))
+        spelled = [by_index[index] for index in range(len(readings))]
+        evidence = judge.text_evidence(contours, spelled, chances)
+        confidences = judge.chance(evidence, self._judges[judge_name])
+        lines = [[index for index in line if spelled[index].text and confidences[index] >= legible] for line in lines]
+        return Words(contours, [word.text for word in spelled], evidence, confidences, [line for line in lines if line])

@@ -1,0 +1,60 @@
+"""Small logistic models that weigh the evidence for a word. Their coefficients belong to the weights folder."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from signspot.contours import heights
+from signspot.detection.candidates import Candidates
+from signspot.recognition.cascade import Reading
+from signspot.recognition.spelling import Spelled
+
+Evidence = dict[str, np.ndarray]
+
+
+def chance(evidence: Evidence, coefficients: dict[str, float]) -> np.ndarray:
+    return 1 / (1 + np.exp(-sum(evidence[name] * value for name, value in coefficients.items())))
+
+
+def outline_judge(detectors: tuple[str, ...]) -> str:
+    """The name of the coefficients that suit these detectors. Any that CT-Net's stages do not re-score are like DB."""
+    return "+".join(name for name in ("ctnet", "db") if name in detectors) or "db"
+
+
+def outline_evidence(candidates: Candidates, votes: np.ndarray, readings: list[Reading]) -> Evidence:
+    """For the question: does this outline mark exactly one word?"""
+    likelihoods = np.array([reading.likelihood for reading in readings])
+    letters = np.array([sum(map(str.isalnum, reading.text)) for reading in readings], int)
+    seen_heights = np.maximum(heights(candidates.contours) * candidates.scales, 1)
+    return {
+        "bias": np.ones(len(readings)),
+        "score": candidates.scores,
+        "kernel": candidates.kernel,
+        "votes": np.minimum(votes - candidates.scores, 1),
+        "cut": candidates.cut.astype(float),
+        "small": np.log(np.minimum(seen_heights / 16, 1)),
+        "large": np.log(np.maximum(seen_heights / 64, 1)),
+        "likelihood": likelihoods,
+        "log_likelihood_a_letter": np.log(likelihoods + 1e-3) / np.maximum(letters, 1),
+        "letters": np.log(letters.clip(1, 8)),
+        "no_letter": (letters == 0).astype(float),
+    }
+
+
+def text_evidence(contours: np.ndarray, spelled: list[Spelled], outline_chances: np.ndarray) -> Evidence:
+    """For the question: is this word right?"""
+    return {
+        "bias": np.ones(len(spelled)),
+        "share": _logit(np.array([word.share for word in spelled])),
+        "likelihood": _logit(np.array([word.likelihood for word in spelled])),
+        "zipf": np.minimum([word.zipf for word in spelled], 5),
+        "support": np.minimum([word.support for word in spelled], 3),
+        "one_letter": np.array([len(word.text) <= 1 for word in spelled], float),
+        "small": np.log(np.clip(heights(contours) / 16, 0.1, 1)),
+        "outline": _logit(outline_chances),
+    }
+
+
+def _logit(chances: np.ndarray) -> np.ndarray:
+    chances = chances.clip(0.005, 0.995)
+    return np.log(chances / (1 - chances))

@@ -1,0 +1,104 @@
+"""Recognizer fusion: each later recognizer is asked only about words that the earlier ones are unsure of."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from signspot.alphabet import Alphabet
+from signspot.contours import aspects
+from signspot.networks import MAX_CROPS, RECOGNIZERS, Networks
+from signspot.recognition.decoding import Letters, likely_readings, log_likelihoods
+
+Unbend = Callable[[np.ndarray, np.ndarray, int], np.ndarray]
+
+LONGEST = {64: 0.0, 96: 4.0, 192: 8.0, 384: 16.0}  # the longest word for each crop width, in heights
+WEIGHTS = {"svtr": 0.4, "abinet": 0.6}
+
+
+@dataclass(eq=False)
+class Reading:
+    """What one word may say. `contour` lies in `image`, which is the photo unless the word was rearranged."""
+
+    image: np.ndarray
+    contour: np.ndarray
+    options: list[Letters] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    scores: np.ndarray = field(default_factory=lambda: np.zeros(0))  # mean log-likelihood under the recognizers
+    log_probs: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        return self.texts[self.scores.argmax()]
+
+    @property
+    def likelihood(self) -> float:
+        """Of the best text; 0 if that is no text at all."""
+        return float(np.exp(self.scores.max())) if self.text else 0.0
+
+
+@dataclass
+class Cascade:
+    networks: Networks
+    unbend: Unbend
+    alphabet: Alphabet
+    names: tuple[str, ...]
+    sure: float
+    counts: Counter[str]
+
+    def glance(self, readings: list[Reading]) -> list[Reading]:
+        """Fills in the first recognizer's opinion, and returns the same readings."""
+        self._ask(self.names[0], readings)
+        self.counts.update(crops=len(readings))
+        return readings
+
+    def settle(self, readings: list[Reading]) -> None:
+        """Adds the other recognizers' opinions to the unsure readings."""
+        for name in self.names[1:]:
+            limit = RECOGNIZERS[name].max_letters
+            unsure = [r for r in readings if r.likelihood < self.sure and len(r.text) < limit]
+            self._ask(name, unsure)
+            self.counts.update(second_opinions=len(unsure))
+
+    def _ask(self, name: str, readings: list[Reading]) -> None:
+        for width, batch in _batches(readings, RECOGNIZERS[name].widths):
+            crops = self.unbend(batch[0].image, np.stack([reading.contour for reading in batch]), width)
+            log_probs = self.networks.run(name, crops=crops)["log_probs"]
+            suggested = likely_readings(log_probs, RECOGNIZERS[name].ctc)
+            for reading, opinion, options in zip(batch, log_probs, suggested, strict=True):
+                reading.log_probs[name] = opinion
+                reading.options = list(dict.fromkeys(reading.options + options))
+        self._score(readings)
+
+    def _score(self, readings: list[Reading]) -> None:
+        """Scores every option under every recognizer that has seen the word."""
+        alike = defaultdict(list)
+        for reading in readings:
+            reading.scores = np.zeros(len(reading.options))
+            reading.texts = [unicodedata.normalize("NFC", self.alphabet.decode(o)).strip() for o in reading.options]
+            for name, opinion in reading.log_probs.items():
+                alike[name, len(opinion)].append(reading)
+        for (name, _), group in alike.items():
+            opinions = np.stack([reading.log_probs[name] for reading in group])
+            scores = log_likelihoods(opinions, [reading.options for reading in group], RECOGNIZERS[name].ctc)
+            for reading, score in zip(group, scores, strict=True):
+                reading.scores += score * WEIGHTS[name] / sum(WEIGHTS[other] for other in reading.log_probs)
+
+
+def _batches(readings: list[Reading], widths: tuple[int, ...]) -> Iterator[tuple[int, list[Reading]]]:
+    """Words of one image and one crop width: the narrowest that is not too tight."""
+    if not readings:
+        return
+    contours = np.stack([reading.contour for reading in readings])
+    buckets = np.searchsorted([LONGEST[width] for width in widths[:-1]], aspects(contours))
+    groups = defaultdict(list)
+    for reading, bucket in zip(readings, buckets.tolist(), strict=True):
+        groups[widths[bucket], id(reading.image)].append(reading)
+    for (width, _), group in groups.items():
+        size = min(MAX_CROPS, 32 * 96 // width)  # larger batches fall out of a CPU's cache
+        for start in range(0, len(group), size):
+            yield width, group[start : start + size]

@@ -1,0 +1,1 @@
+"""Scores results against labelled data. Needs no torch."""

@@ -1,0 +1,37 @@
+"""A labelled split, whichever of the three kinds of label it has."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from signspot_client import Word
+from signspot_training.datasets import holds_words, read_scenes, read_words
+from signspot_training.evaluation.metrics import Tally
+
+TRANSCRIPTS = "words.json"
+
+
+@dataclass(frozen=True)
+class Split:
+    kind: str  # "crop", "transcript" or "scene"
+    labels: dict[Path, Any]  # in the order of the images' names
+
+    @classmethod
+    def open(cls, path: Path, every: int = 1) -> Split:
+        labels: dict[Path, Any]
+        if holds_words(path):
+            kind, labels = "crop", {crop.image: crop.text for crop in read_words(path)}
+        elif (path / TRANSCRIPTS).is_file():
+            listed = json.loads((path / TRANSCRIPTS).read_bytes())
+            kind, labels = "transcript", {path / "images" / name: words for name, words in listed.items()}
+        else:
+            kind, labels = "scene", {scene.image: scene.words for scene in read_scenes(path)}
+        return cls(kind, {image: labels[image] for image in sorted(labels)[::every]})
+
+    def score(self, tally: Tally, image: Path, words: Sequence[Word]) -> list[bool | None]:
+        add = {"crop": tally.add_crop, "transcript": tally.add_transcript, "scene": tally.add_scene}[self.kind]
+        return add(self.labels[image], words)
