@@ -5,16 +5,16 @@ from __future__ import annotations
 import asyncio
 from collections import deque
 from collections.abc import AsyncIterable, AsyncIterator, Iterable
-from typing import Self
+from typing import Any, Self
 
 from tritonclient.grpc.aio import InferenceServerClient
 
-from signspot_client.connection import Connection, first_page, results_of
+from signspot_client.connection import Connection, only_page, results_of
 from signspot_client.errors import BadImageError, ServerError
 from signspot_client.results import Failure, Page, Result
-from signspot_client.sources import Encoded, load_bytes, name_of
+from signspot_client.sources import Encoded, is_encoded, load_bytes, name_of
 
-Sources = Iterable[Encoded] | AsyncIterable[Encoded]
+Sources = Encoded | Iterable[Encoded] | AsyncIterable[Encoded]
 
 
 class AsyncClient(Connection):
@@ -23,7 +23,7 @@ class AsyncClient(Connection):
     _channel_type = InferenceServerClient
 
     async def read(self, source: Encoded) -> Page:
-        return first_page(await self._request(source))
+        return only_page(await self._request(source))
 
     async def read_all(self, sources: Sources) -> AsyncIterator[Result]:
         # Sources are drawn in a task of their own, so that a slow one (a camera) holds back no finished result.
@@ -79,9 +79,10 @@ class AsyncClient(Connection):
 
 
 async def _each(sources: Sources) -> AsyncIterator[Encoded]:
-    if isinstance(sources, AsyncIterable):
-        async for source in sources:
+    many: Any = [sources] if is_encoded(sources) else sources
+    if isinstance(many, AsyncIterable):
+        async for source in many:
             yield source
     else:
-        for source in sources:
+        for source in many:
             yield source

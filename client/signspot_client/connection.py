@@ -18,6 +18,7 @@ from signspot_client.errors import BadImageError, BadOptionError
 from signspot_client.failover import Attempts, Endpoints
 from signspot_client.options import Options
 from signspot_client.results import Failure, Page, Result
+from signspot_client.sources import check_one_page
 
 ADDRESS = re.compile(r"(?P<host>[\w.-]+|\[[0-9a-fA-F:.]+\]):\d{1,5}")
 LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|\[::1\]")
@@ -103,7 +104,8 @@ def results_of(reply: Any, source: str) -> list[Result]:
     return protocol.decode_results(reply.as_numpy(protocol.OUTPUT).tobytes(), source)
 
 
-def first_page(results: list[Result]) -> Page:
+def only_page(results: list[Result]) -> Page:
+    check_one_page(len(results))
     if isinstance(results[0], Failure):
         raise BadImageError(results[0].error)
     return results[0]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import TypeGuard
 
 from signspot_client.errors import BadImageError
 
@@ -27,3 +28,13 @@ def load_bytes(source: Encoded) -> bytes:
     if len(source) > MAX_BYTES:
         raise BadImageError(f"larger than the limit of {MAX_BYTES >> 20} MiB")
     return source
+
+
+def check_one_page(count: int) -> None:
+    if count > 1:
+        raise BadImageError(f"the file has {count} pages: use read_all, which gives a result for each")
+
+
+def is_encoded(source: object) -> TypeGuard[Encoded]:
+    """Tells one source from many: a path or bytes could be iterated too, letter by letter."""
+    return isinstance(source, bytes | str | os.PathLike)

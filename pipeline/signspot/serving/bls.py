@@ -1,0 +1,66 @@
+"""Runs the networks as Triton models, through Business Logic Scripting (BLS)."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+import numpy as np
+
+from signspot.networks import OPAQUE_OUTPUTS, OUTPUTS
+from signspot.onnx_networks import OnnxNetworks
+from signspot.serving.settings import Settings
+
+
+class NetworkDownError(Exception):
+    """A network's model did not answer. The image is not at fault, so the caller should try again."""
+
+
+class BlsNetworks:
+    """`triton` is `triton_python_backend_utils`, which works only inside Triton's processes."""
+
+    def __init__(self, triton: Any, settings: Settings) -> None:
+        self._triton, self._settings = triton, settings
+        self._local = OnnxNetworks(settings.weights)
+        self.side_step = settings.side_step
+        self.seconds = 0.0  # spent in `run` so far
+
+    def run(self, name: str, **inputs: Any) -> dict[str, Any]:
+        started = time.perf_counter()
+        try:
+            if name in self._settings.in_process:
+                return self._local.run(name, **{key: self._array(value) for key, value in inputs.items()})
+            return self._call(name, inputs)
+        finally:
+            self.seconds += time.perf_counter() - started
+
+    def _call(self, name: str, inputs: dict[str, Any]) -> dict[str, Any]:
+        triton, outputs = self._triton, OUTPUTS[name]
+        stays_on_gpu = self._settings.device == "cuda" and not OPAQUE_OUTPUTS.isdisjoint(outputs)
+        memory = triton.TRITONSERVER_MEMORY_GPU if stays_on_gpu else triton.TRITONSERVER_MEMORY_CPU
+        response = triton.InferenceRequest(
+            model_name=name,
+            inputs=[self._tensor(key, value) for key, value in inputs.items()],
+            requested_output_names=list(outputs),
+            preferred_memory=triton.PreferredMemory(memory, 0),
+        ).exec()
+        if response.has_error():
+            raise NetworkDownError(f"{name}: {response.error().message()}")
+        tensors = {tensor.name(): tensor for tensor in response.output_tensors()}
+        return {key: tensors[key] if key in OPAQUE_OUTPUTS else self._array(tensors[key]).copy() for key in outputs}
+
+    def _tensor(self, name: str, value: Any) -> Any:
+        if isinstance(value, self._triton.Tensor):
+            return value  # an opaque output, which has the same name as an input
+        if isinstance(value, np.ndarray):
+            return self._triton.Tensor(name, np.ascontiguousarray(value))
+        return self._triton.Tensor.from_dlpack(name, value)
+
+    def _array(self, value: Any) -> np.ndarray:
+        if isinstance(value, np.ndarray):
+            return value
+        if not self._settings.device:
+            return value.as_numpy()
+        import torch  # only a GPU deployment has it
+
+        return torch.from_dlpack(value.to_dlpack()).cpu().numpy()
