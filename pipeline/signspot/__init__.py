@@ -1,9 +1,13 @@
 """Finds and reads text in photos."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from signspot_client import BadImageError, BadOptionError, Failure, Line, Options, Page, Result, SignspotError, Word
+
+# ONNX Runtime reports to Microsoft unless this is set before it loads; its own switch comes too late.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
     from signspot.images.folders import find_images

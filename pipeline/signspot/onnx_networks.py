@@ -10,7 +10,9 @@ import onnxruntime
 from signspot.networks import OUTPUTS
 from signspot.weights import Weights
 
-onnxruntime.disable_telemetry_events()
+onnxruntime.disable_telemetry_events()  # for a program that loaded it before signspot
+
+SLOW_FUSIONS = ["SkipLayerNormFusion"]  # several times slower on a CPU than the two operators that it replaces
 
 
 class OnnxNetworks:
@@ -34,5 +36,7 @@ class OnnxNetworks:
         with self._loading:
             if name not in self._sessions:
                 path = self._weights.graph_path(name)
-                self._sessions[name] = onnxruntime.InferenceSession(path, self._options, ["CPUExecutionProvider"])
+                self._sessions[name] = onnxruntime.InferenceSession(
+                    path, self._options, ["CPUExecutionProvider"], disabled_optimizers=SLOW_FUSIONS
+                )
             return self._sessions[name]
