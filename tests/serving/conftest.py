@@ -3,7 +3,10 @@ import pytest
 from pictures import Text, arc, line, render
 from signspot.reader import Reader
 from signspot.serving.local import LocalServer
+from signspot.weights import Weights
 from signspot_client import Client
+from signspot_export.weights_folder import write_weights
+from signspot_training.shipped import load_model
 
 
 @pytest.fixture(scope="package")
@@ -41,3 +44,11 @@ def pages(reader, photos):
     assert all(page.words for page in expected)
     assert len({page.text for page in expected}) == len(photos)
     return expected
+
+
+@pytest.fixture(scope="package")
+def floats(tmp_path_factory):
+    """The shipped weights as float graphs, from which engines are built."""
+    base = Weights.open()
+    models = {name: (load_model(base, name), config) for name, config in base.models.items()}
+    return write_weights(models, base, tmp_path_factory.mktemp("floats"), [])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import time
 from typing import Any
 
@@ -22,6 +23,8 @@ class BlsNetworks:
     def __init__(self, triton: Any, settings: Settings) -> None:
         self._triton, self._settings = triton, settings
         self._local = OnnxNetworks(settings.weights)
+        # Only a GPU deployment has torch. It takes seconds to import, which the first request should not pay.
+        self._torch: Any = importlib.import_module("torch") if settings.device else None
         self.side_step = settings.side_step
         self.seconds = 0.0  # spent in `run` so far
 
@@ -59,8 +62,6 @@ class BlsNetworks:
     def _array(self, value: Any) -> np.ndarray:
         if isinstance(value, np.ndarray):
             return value
-        if not self._settings.device:
+        if self._torch is None:
             return value.as_numpy()
-        import torch  # only a GPU deployment has it
-
-        return torch.from_dlpack(value.to_dlpack()).cpu().numpy()
+        return self._torch.from_dlpack(value.to_dlpack()).cpu().numpy()

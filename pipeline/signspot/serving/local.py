@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import signal
 import socket
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from signspot.serving.triton import READY, http_request
 from signspot_client import SignspotError
 
 HOST = "127.0.0.1"
+START_SECONDS = 600  # a GPU repository imports torch in every instance
 
 
 def free_ports(count: int) -> list[int]:
@@ -45,8 +47,9 @@ class LocalServer:
         with contextlib.ExitStack() as cleanup:
             self._log = cleanup.enter_context(tempfile.NamedTemporaryFile())
             self.process = cleanup.enter_context(subprocess.Popen(self._command, stderr=self._log))
-            cleanup.callback(self.process.terminate)
-            wait_until(lambda: "signspot: ready" in self.log or self.process.poll() is not None)
+            for number in (signal.SIGTERM, signal.SIGINT):  # the second signal skips draining
+                cleanup.callback(self.process.send_signal, number)
+            wait_until(lambda: "signspot: ready" in self.log or self.process.poll() is not None, START_SECONDS)
             if self.process.poll() is not None:
                 raise SignspotError(f"the server did not start:\n{self.log}")
             self._cleanup = cleanup.pop_all()

@@ -11,7 +11,7 @@ from google.protobuf import text_format
 from tritonclient.grpc.model_config_pb2 import TYPE_FP32, TYPE_UINT8, ModelConfig
 
 from signspot.weights import Weights
-from signspot_client import BadOptionError, protocol
+from signspot_client import protocol
 
 SPOTTER = "spotter"
 GPU_CONFIG = "config.pbtxt"
@@ -61,7 +61,9 @@ def _template(name: str, inputs: set[str], variant: str) -> ModelConfig:
         config = read_config(path)
         if config.name not in (protocol.MODEL, SPOTTER) and {tensor.name for tensor in config.input} == inputs:
             return config
-    raise BadOptionError(f"the model repository has no {variant} for the graph {name}")
+    # Anything else is served unbatched, with the backend and instances of the first stage.
+    like = read_config(TEMPLATES / "stage1" / variant)
+    return ModelConfig(backend=like.backend, instance_group=like.instance_group)
 
 
 def write_cpu_repository(repository: Path, weights: Weights, cores: int, queue: int | None) -> None:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from signspot.images import open_pages
+from signspot.images import Decoder, open_pages
 from signspot.serving.bls import BlsNetworks
 from signspot.serving.metrics import Metrics
 from signspot.serving.settings import Settings
@@ -20,6 +20,15 @@ class Service:
     def __init__(self, networks: BlsNetworks, settings: Settings, metrics: Metrics) -> None:
         self._networks, self._metrics = networks, metrics
         self._spotter = Spotter(networks, settings.weights)
+        self._open_pages: Callable[[bytes], list[Decoder]] = open_pages
+        if settings.on_device:
+            from signspot.serving.device import Device  # imports torch, which only a GPU deployment has
+
+            device = Device(settings.device)
+            if "unbend" in settings.on_device:
+                self._spotter = Spotter(networks, settings.weights, device.unbend)
+            if "decode" in settings.on_device:
+                self._open_pages = device.open_pages
 
     def read(self, data: bytes, parameters: dict[str, Any], abandoned: Callable[[], bool]) -> bytes:
         started, waited_before = time.perf_counter(), self._networks.seconds
@@ -37,7 +46,7 @@ class Service:
         self, data: bytes, options: Options, counts: Counter[str], abandoned: Callable[[], bool]
     ) -> Iterator[Result]:
         try:
-            pages = open_pages(load_bytes(data))
+            pages = self._open_pages(load_bytes(data))
         except BadImageError as error:
             yield Failure("", str(error))
             return

@@ -67,7 +67,7 @@ class Supervisor:
         _wait(triton, lambda: _withdrawn(triton) or self._signals > 1 or time.monotonic() > deadline)
         if not (drained := _withdrawn(triton)):
             log.warning("stopping with requests unfinished")
-        return drained
+        return drained and self._signals == 1
 
 
 def _withdrawn(triton: Triton) -> bool:

@@ -1,0 +1,115 @@
+"""The configurations match the graphs, and the steps keep within the profiles made from them."""
+
+from collections import Counter
+
+import numpy as np
+import onnx
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from tritonclient.grpc.model_config_pb2 import TYPE_FP32, TYPE_UINT8
+
+from signspot.contours import from_quads
+from signspot.networks import CANDIDATES, MAX_SIDE, RECOGNIZERS
+from signspot.presets import PRESETS
+from signspot.serving.repository import CPU_CONFIG, GPU_CONFIG, SPOTTER, TEMPLATES, network_config, read_config
+from signspot.spotter import Spotter
+from signspot.weights import Weights
+from signspot_client import Options, protocol
+from signspot_export.tensorrt.profiles import profile_of
+
+WEIGHTS = Weights.open()
+CONFIGS = sorted(TEMPLATES.rglob("*.pbtxt"))
+PIPELINE = (protocol.MODEL, SPOTTER)
+TYPES = {onnx.TensorProto.FLOAT: TYPE_FP32, onnx.TensorProto.UINT8: TYPE_UINT8}
+
+
+@pytest.mark.parametrize("path", CONFIGS, ids=lambda path: str(path.relative_to(TEMPLATES)))
+def test_each_configuration_parses_and_matches_its_graph(path):
+    config = read_config(path)
+    assert config.name == path.relative_to(TEMPLATES).parts[0]
+    batch = [-1] if config.max_batch_size else []
+    listed = [(tensor.name, tensor.data_type, [*batch, *tensor.dims]) for tensor in (*config.input, *config.output)]
+    if config.name in PIPELINE:
+        assert listed == [(protocol.INPUT, TYPE_UINT8, [-1]), (protocol.OUTPUT, TYPE_UINT8, [-1])]
+        return
+    graph = onnx.load(WEIGHTS.graph_path(config.name)).graph
+    kinds = [(tensor.name, tensor.type.tensor_type) for tensor in (*graph.input, *graph.output)]
+    assert listed == [(name, TYPES[k.elem_type], [dim.dim_value or -1 for dim in k.shape.dim]) for name, k in kinds]
+    (warm_up,) = config.model_warmup
+    for name, sizes in profile_of(config).items():
+        assert sizes.covers((*[warm_up.batch_size] * len(batch), *warm_up.inputs[name].dims))
+
+
+@pytest.mark.parametrize("variant", [GPU_CONFIG, CPU_CONFIG])
+def test_the_side_step_divides_the_largest_side(variant):
+    step = int(read_config(TEMPLATES / SPOTTER / variant).parameters["side_step"].string_value)
+    assert step % 32 == MAX_SIDE % step == 0
+
+
+class Inventing:
+    """Networks that check each call against its profile, and find `words` words of any size and shape."""
+
+    side_step = int(read_config(TEMPLATES / SPOTTER / GPU_CONFIG).parameters["side_step"].string_value)
+
+    def __init__(self, profiles, words, seed):
+        self.profiles, self.left, self.random = profiles, words, np.random.default_rng(seed)
+        self.calls = Counter()
+
+    def run(self, name, **inputs):
+        self.calls[name] += 1
+        assert inputs.keys() == self.profiles[name].keys()
+        for key, tensor in inputs.items():
+            assert self.profiles[name][key].covers(tensor.shape), (name, key, tensor.shape)
+        if name == "trunk":
+            return self.trunk(*inputs["image"].shape[1:3])
+        if name in RECOGNIZERS:
+            classes = len(WEIGHTS.alphabet) + 1
+            chances = np.full((len(inputs["crops"]), 4, classes), 0.2 / classes, np.float32)
+            chances[:, range(4), [40, 41, 0, 0]] = 0.8
+            return {"log_probs": np.log(chances)}
+        count = len(inputs["contours"])
+        if name == "sampler":
+            return {"samples": np.empty((count, 32, 192), np.float32)}
+        return {"moved": inputs["contours"], "verdicts": self.random.random((count, 2), np.float32)}
+
+    def trunk(self, height, width):
+        assert height % self.side_step == width % self.side_step == 0
+        count = min(self.left, CANDIDATES)
+        self.left -= count
+        tall = np.exp(self.random.uniform(1, 3.5, CANDIDATES))
+        sizes = np.stack([tall * np.exp(self.random.uniform(-1, 4, CANDIDATES)), tall], 1)[:, None]
+        centres = self.random.uniform(0, (width, height), (CANDIDATES, 1, 2))
+        return {
+            "features": np.empty((1, 96, height // 8, width // 8), np.float32),
+            "scores": 0.9 * (np.arange(CANDIDATES) < count)[None].astype(np.float32),
+            "contours": from_quads(centres + sizes * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2)[None],
+            "kernels": np.zeros((1, height // 2, width // 2), np.uint8),
+        }
+
+
+@pytest.fixture(scope="module")
+def profiles():
+    return {name: profile_of(network_config(WEIGHTS, name, GPU_CONFIG)) for name in WEIGHTS.graph_names}
+
+
+SIDES = st.integers(0, 140).map(lambda power: round(2 ** (power / 10)))
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(
+    size=st.tuples(SIDES, SIDES).filter(lambda size: size[0] * size[1] < 2e7),
+    words=st.integers(0, 120),
+    preset=st.sampled_from(sorted(PRESETS)),
+    crops=st.booleans(),
+)
+@example(size=(1, 1), words=3, preset="accurate", crops=False)
+@example(size=(40, 40000), words=50, preset="balanced", crops=False)
+@example(size=(40, 40000), words=5, preset="balanced", crops=True)
+@example(size=(3000, 4000), words=CANDIDATES + 1000, preset="accurate", crops=False)
+def test_no_image_size_or_word_count_leaves_a_profile(profiles, size, words, preset, crops):
+    networks = Inventing(profiles, words, seed=sum(size))
+    Spotter(networks, WEIGHTS).spot(np.zeros((*size, 3), np.uint8), Options(crops=crops, preset=preset))
+    assert networks.calls
+    if words > CANDIDATES:
+        assert all(networks.calls[name] > 1 for name in ("trunk", "sampler", "stage1", "stage2", "svtr"))
