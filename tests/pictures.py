@@ -107,7 +107,7 @@ class Picture:
 
 def encode(image, kind="PNG", **options):
     file = io.BytesIO()
-    image.save(file, kind, **options)
+    image.copy().save(file, kind, **options)  # saving leaves settings on an image, which trip the next format
     return file.getvalue()
 
 

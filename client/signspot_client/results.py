@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 Polygon = tuple[tuple[float, float], ...]
@@ -58,6 +60,10 @@ class Page:
     @property
     def text(self) -> str:
         return "\n".join(line.text for line in self.lines)
+
+    def _repr_jpeg_(self) -> bytes | None:
+        """How a notebook shows a page. The client installed alone cannot draw."""
+        return import_module("signspot.outputs.overlay").notebook_picture(self) if find_spec("signspot") else None
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -72,8 +72,8 @@ def group_lines(contours: np.ndarray) -> list[list[int]]:
     sign_boxes = _enclose(words.boxes(level, 0, core), sign_of, len(signs))
     return [
         lines[signs[sign][position]]
-        for sign in reading_order(sign_boxes)
-        for position in reading_order([line_boxes[line] for line in signs[sign]])
+        for sign in reading_order(sign_boxes, by_column=True)
+        for position in reading_order([line_boxes[line] for line in signs[sign]], by_column=False)
     ]
 
 

@@ -14,7 +14,7 @@ import cv2
 
 from signspot.cores import usable_cores
 from signspot.images import Decoder
-from signspot.images.sources import Source, open_source
+from signspot.images.sources import Source, as_many, open_source
 from signspot.onnx_networks import OnnxNetworks
 from signspot.spotter import Spotter
 from signspot.weights import Weights
@@ -59,11 +59,9 @@ class Reader:
             raise BadImageError(f"the file has {len(pages)} pages: use read_all, which gives a result for each")
         return self._spot(self._all_cores, _Job(name_of(source), 1, pages[0]))
 
-    def read_all(self, sources: Iterable[Source]) -> Iterator[Result]:
+    def read_all(self, sources: Source | Iterable[Source]) -> Iterator[Result]:
         """A result for each image or page, in order. A bad input gives a `Failure` and stops nothing."""
-        if isinstance(sources, str | bytes | os.PathLike):
-            sources = [sources]  # or a path would be read letter by letter
-        jobs = _jobs(sources)
+        jobs = _jobs(as_many(sources))
         first_two = list(islice(jobs, 2))
         if len(first_two) < 2:
             yield from (self._attempt(self._all_cores, job) for job in first_two)

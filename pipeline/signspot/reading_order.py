@@ -9,14 +9,16 @@ Span = tuple[float, float]
 ACROSS, DOWN = 0, 1
 
 
-def reading_order(boxes: Sequence[Box]) -> list[int]:
-    """Cuts the boxes apart along empty bands and gutters, again and again."""
+def reading_order(boxes: Sequence[Box], by_column: bool) -> list[int]:
+    """Cuts the boxes apart along empty bands and gutters, again and again. Without `by_column`, goes row by row."""
     order: list[int] = []
     pending = [list(range(len(boxes)))]
     while pending:
         group = pending.pop()
         if len(group) > 1:
-            parts = _join_columns(_cut(group, boxes, DOWN), boxes)
+            parts = _cut(group, boxes, DOWN)
+            if by_column:
+                parts = _join_columns(parts, boxes)
             if len(parts) == 1:
                 parts = _cut(group, boxes, ACROSS)
             if len(parts) > 1:

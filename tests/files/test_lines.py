@@ -52,6 +52,12 @@ def test_columns_between_a_heading_and_a_footer(angle):
     assert lines_of(turned(page, angle)) == [heading, *LEFT, *LEFT[:2], *RIGHT, *RIGHT[:2], footer]
 
 
+def test_a_hole_in_a_line_does_not_make_columns():
+    texts = line("theo quyết định", 300, 0, 30) + line("của ủy ban nhân dân quận", 230, 84, 30)
+    texts += [Text("số", 70, 42, 30), *line("ngày mai", 340, 42, 30)]
+    assert lines_of(texts) == ["theo quyết định", "số", "ngày mai", "của ủy ban nhân dân quận"]
+
+
 def test_a_round_stamp():
     stamp = arc("CÔNG TY CỔ PHẦN SỮA", 0, 0, 170, 36) + line("VIỆT NAM", 0, 0, 36) + arc("Quận Ba Đình", 0, 0, -170, 36)
     assert lines_of(stamp) == ["CÔNG TY CỔ PHẦN SỮA", "VIỆT NAM", "Quận Ba Đình"]

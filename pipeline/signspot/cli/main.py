@@ -22,6 +22,7 @@ COMMANDS = {
     "read": Command("signspot.cli.read", "find and read the text in images"),
     "find": Command("signspot.cli.find", "search saved results for a name, with or without accents"),
     "convert": Command("signspot.cli.convert", "write saved results in another format"),
+    "fuse": Command("signspot.cli.fuse", "merge the result files of any spotters"),
     "serve": Command("signspot.cli.serve", "serve over gRPC and HTTP, on NVIDIA Triton", "serve"),
     "evaluate": Command("signspot_training.evaluation.command", "score results against a labelled data set"),
     "export": Command("signspot_export.command", "turn weights into ONNX graphs or a TensorRT repository", "train"),

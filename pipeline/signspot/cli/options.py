@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from signspot.presets import PRESETS
+from signspot.text_files import read_text
 from signspot_client import BadOptionError, Options
 
 if TYPE_CHECKING:
@@ -73,18 +74,10 @@ def limit_blas_threads() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
-def read_text(path: Path) -> str:
-    try:
-        return unicodedata.normalize("NFC", path.read_text("utf-8-sig"))
-    except OSError as error:
-        raise BadOptionError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise BadOptionError(f"{path} is not UTF-8 text: save it as UTF-8") from error
-
-
 def _names(joined: str) -> tuple[str, ...]:
     return tuple(joined.lower().replace(",", " ").split())
 
 
 def _vocabulary(path: Path) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(word.strip(',;"') for word in read_text(path).split() if word.strip(',;"')))
+    words = (word.strip(',;"') for word in unicodedata.normalize("NFC", read_text(path)).split())
+    return tuple(dict.fromkeys(filter(None, words)))

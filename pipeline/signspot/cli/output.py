@@ -70,7 +70,8 @@ def with_plain_file_errors(run: Callable[[argparse.Namespace], int]) -> Callable
         try:
             return run(args)
         except OSError as error:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again on its way out
+            if error.filename is None:  # Python would try to flush standard output again on its way out
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             if isinstance(error, BrokenPipeError):
                 return CLOSED_PIPE
             raise SignspotError(f"{error.filename or 'cannot write'}: {error.strerror}") from error

@@ -31,11 +31,13 @@ def run(args: argparse.Namespace) -> int:
     warnings.filterwarnings("ignore", module=r"PIL\.")  # about odd metadata, and its own limit on pixels
     if args.resume and not (args.output and format_from(args) == "jsonl"):
         raise BadOptionError("--resume needs --output FILE.jsonl; `signspot convert` makes other formats from that")
+    if args.resume and STDIN in args.paths:
+        raise BadOptionError("--resume knows images by their paths, and standard input has none")
     sources = _sources(args)
     reader = reader_from(args)
     piped = {STDIN: sys.stdin.buffer.read(MAX_BYTES + 1)} if STDIN in sources else {}
-    done = prepare_to_resume(args.output.resolve()) if args.resume and args.output.is_file() else set()
-    remaining = [source for source in sources if source not in done]
+    resuming = args.resume and args.output.is_file()
+    remaining = prepare_to_resume(args.output.resolve(), sources) if resuming else sources
     results: Iterable[Result] = reader.read_all(piped.get(source, source) for source in remaining)
     results = map(_explained, results)
     # Results that scroll by on the terminal show progress by themselves.
@@ -69,7 +71,7 @@ def _explained(result: Result) -> Result:
 def _with_progress(results: Iterable[Result], total: int) -> Iterator[Result]:
     from tqdm import tqdm
 
-    with tqdm(total=total, unit="file", delay=1, leave=False, dynamic_ncols=True, miniters=0) as bar:
+    with tqdm(total=total, unit="file", leave=False, dynamic_ncols=True, miniters=0) as bar:
         previous = None
         for result in results:
             page = result.page if isinstance(result, Page) else 1

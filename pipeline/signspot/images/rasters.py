@@ -24,10 +24,7 @@ def raster_pages(data: bytes) -> list[Callable[[], np.ndarray]]:
     """Only a TIFF has pages. The further frames of other formats are previews, depth maps or an animation."""
     if (name := raster_format(data)) is None:
         raise BadImageError("not an image")
-    if name != "TIFF":
-        return [lambda: from_pillow(_open(data, name))]
-    tiff, turn = _open(data, name), threading.Lock()
-    return [partial(_tiff_page, tiff, frame, turn) for frame in _page_frames(tiff)]
+    return _tiff_pages(_open(data, name)) if name == "TIFF" else [lambda: from_pillow(_open(data, name))]
 
 
 def _open(data: bytes, name: str) -> ImageFile.ImageFile:
@@ -38,20 +35,26 @@ def _open(data: bytes, name: str) -> ImageFile.ImageFile:
     return image
 
 
-def _page_frames(tiff: ImageFile.ImageFile) -> list[int]:
-    frames = []
+def _tiff_pages(tiff: ImageFile.ImageFile) -> list[Callable[[], np.ndarray]]:
+    pages: list[Callable[[], np.ndarray]] = []
+    turn = threading.Lock()
     for frame in count():
         try:
             tiff.seek(frame)
         except EOFError:
             break
-        except (OSError, SyntaxError, TypeError, ValueError):
-            frames.append(frame)  # decoding it will name the damage, and the pages before it are not lost
-            break
+        except Exception as error:  # the pages before it are not lost
+            return [*pages, partial(_fail, error)]
         check_page_count(frame + 1)
         if not tiff.tag_v2.get(TIFF_SUBFILE_TYPE, 0) & TIFF_PREVIEW_OR_MASK:  # type: ignore[attr-defined]
-            frames.append(frame)
-    return frames or [0]
+            pages.append(partial(_tiff_page, tiff, frame, turn))
+    if not pages:
+        raise BadImageError("only a preview can be read, as in a camera's raw file: export it as a JPEG")
+    return pages
+
+
+def _fail(error: Exception) -> np.ndarray:
+    raise error
 
 
 def _tiff_page(tiff: ImageFile.ImageFile, frame: int, turn: threading.Lock) -> np.ndarray:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -23,3 +25,12 @@ def open_source(source: Source) -> list[Decoder]:
         with naming_damage():
             return [partial(np.asarray, from_pillow(source))]
     return open_pages(load_bytes(bytes(source) if isinstance(source, bytearray | memoryview) else source))
+
+
+def as_many(sources: Source | Iterable[Source]) -> Iterable[Source]:
+    """Or one path would be read letter by letter, and one array row by row. An array of four axes is a batch."""
+    if isinstance(sources, np.ndarray):
+        return sources if sources.ndim == 4 else [sources]
+    if isinstance(sources, str | os.PathLike | bytes | bytearray | memoryview | Image.Image):
+        return [sources]
+    return sources

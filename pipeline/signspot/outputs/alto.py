@@ -9,7 +9,8 @@ from signspot_client.results import Polygon
 START = """<?xml version="1.0" encoding="UTF-8"?>
 <alto xmlns="http://www.loc.gov/standards/alto/ns-v4#" SCHEMAVERSION="4.4">
 <Description>
-<MeasurementUnit>pixel</MeasurementUnit>{source}
+<MeasurementUnit>pixel</MeasurementUnit>
+<sourceImageInformation><fileName>{source}</fileName></sourceImageInformation>
 <Processing ID="reading"><processingSoftware><softwareName>signspot</softwareName></processingSoftware></Processing>
 </Description>
 <Layout>
@@ -20,10 +21,7 @@ class AltoWriter(Writer):
     suffix = ".xml"
 
     def start(self) -> str:
-        name = f"<fileName>{markup(self.only_source or '')}</fileName>"
-        return START.format(
-            source=f"<sourceImageInformation>{name}</sourceImageInformation>" if self.only_source else ""
-        )
+        return START.format(source=markup(self.only_source or ""))
 
     def page(self, page: Page) -> str:
         name, size = f"page_{self.page_count}", f'WIDTH="{page.width}" HEIGHT="{page.height}"'

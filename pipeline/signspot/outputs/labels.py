@@ -6,16 +6,11 @@ import json
 import re
 from typing import Any
 
-import numpy as np
 import shapely
 
-from signspot.contours import POINTS, edges, heights
 from signspot.outputs.photos import Photos
 from signspot.outputs.writer import Writer, bounds, pixel_points, printable
 from signspot_client import Page
-from signspot_client.results import Polygon
-
-STRAIGHT = 0.15  # a word that bends by less than this share of its height needs only its corners
 
 
 class CocoWriter(Writer):
@@ -62,7 +57,7 @@ class PaddleWriter(Writer):
     def page(self, page: Page) -> str:
         labels = ", ".join(
             f'{{"transcription": {_paddle_string(word.text)}, '
-            f'"points": {json.dumps(pixel_points(_few_points(word.polygon), page))}, "difficult": false}}'
+            f'"points": {json.dumps(pixel_points(word.polygon, page))}, "difficult": false}}'
             for word in page.words
         )
         return f"{printable(page.source)}{'' if page.page == 1 else f'#page={page.page}'}\t[{labels}]\n"
@@ -72,15 +67,3 @@ def _paddle_string(text: str) -> str:
     """PPOCRLabel turns JSON into Python by replacing these three words wherever they stand, even inside a string."""
     quoted = json.dumps(printable(text), ensure_ascii=False)
     return re.sub("(?<=tru)e|(?<=fals)e|(?<=nul)l", lambda letter: f"\\u{ord(letter[0]):04x}", quoted)
-
-
-def _few_points(polygon: Polygon) -> Polygon:
-    """Each point is a handle that someone may have to drag: four for a straight word, twelve for a bent one."""
-    if len(polygon) != POINTS:
-        return polygon
-    contour = np.array(polygon)
-    top, bottom = edges(contour)
-    sides = shapely.linestrings([top[[0, -1]], bottom[[0, -1]]])
-    bend = shapely.distance(sides[:, None], shapely.points([top, bottom])).max()
-    step = 15 if bend <= STRAIGHT * heights(contour) else 3
-    return polygon[: POINTS // 2 : step] + polygon[POINTS // 2 :: step]

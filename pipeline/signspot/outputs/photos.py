@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from signspot.images import Decoder
     from signspot.images.sources import Source
 
-MAX_SIDE = 65_000  # of a JPEG
+MAX_SIDE = 65_000  # about the most that a JPEG can have
 
 
 class Photos:

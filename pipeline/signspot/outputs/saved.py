@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from signspot_client import BadOptionError, Failure, Result
@@ -18,22 +18,28 @@ def saved_results(path: Path) -> Iterator[Result]:
     return (result for result, _ in _records(path))
 
 
-def prepare_to_resume(path: Path) -> set[str]:
-    """Leaves in the file the sources that are surely finished, and returns them.
+def prepare_to_resume(path: Path, sources: Sequence[str]) -> list[str]:
+    """Returns the sources that are still to be read, and takes what it has of them out of the file.
 
-    The last source may lack pages, and one that failed may now succeed, so those are read again.
+    The last one in the file may lack pages, and one that failed may now succeed, so those are read again.
     """
-    sources, again, last = set(), set(), ""
+    seen, unfinished, last = set(), set(), None
     for result in saved_results(path):
-        sources.add(last := result.source)
+        seen.add(last := Path(result.source).absolute())
         if isinstance(result, Failure):
-            again.add(result.source)
-    again.add(last)
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as kept:
-        kept.writelines(line for result, line in _records(path) if result.source not in again)
-    shutil.copymode(path, kept.name)
-    Path(kept.name).replace(path)
-    return sources - again
+            unfinished.add(last)
+    finished = seen - unfinished - {last}
+    remaining = [source for source in sources if Path(source).absolute() not in finished]
+    again = {Path(source).absolute() for source in remaining}
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        kept = Path(folder, path.name)
+        with kept.open("wb") as file:
+            for result, line in _records(path):
+                if Path(result.source).absolute() not in again:
+                    file.write(line.rstrip() + b"\n")
+        shutil.copymode(path, kept)
+        kept.replace(path)
+    return remaining
 
 
 def _records(path: Path) -> Iterator[tuple[Result, bytes]]:

@@ -1,0 +1,53 @@
+"""`signspot fuse`."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from signspot.cli.options import add_fusion_argument
+from signspot.cli.output import add_output_arguments, warn, with_plain_file_errors, write_results
+from signspot.images.folders import find_images
+from signspot.members.entries import Entry
+from signspot.members.files import read_member
+from signspot.members.matching import match
+from signspot.members.pages import best_name, fused_page
+from signspot_client import BadOptionError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "members",
+        type=Path,
+        nargs="+",
+        metavar="MEMBER",
+        help="one spotter's result file or folder: JSON Lines, ICDAR text files, PaddleOCR's or RapidOCR's results",
+    )
+    add_fusion_argument(parser)
+    parser.add_argument("--images", metavar="DIR", help="the images, for their paths and sizes if no member has them")
+    add_output_arguments(parser)
+
+
+@with_plain_file_errors
+def run(args: argparse.Namespace) -> int:
+    members = [read_member(path) for path in args.members]
+    groups = match(members)
+    if len(members) > 1 and all(members) and all(len(group) == 1 for group in groups):
+        examples = " and ".join(member[0].source for member in members)
+        raise BadOptionError(f"the members have no image in common: their names are such as {examples}")
+    for number, path in enumerate(args.members):
+        if missing := [best_name(list(group.values())) for group in groups if number not in group]:
+            warn(f"{path} lacks {len(missing)} of the {len(groups)} images, such as {missing[0]}")
+    pages = [list(group.values()) for group in groups]
+    names = [best_name(entries) for entries in pages]
+    files = _files(names, args.images) if args.images else {}
+    results = (fused_page(entries, args.fusion, files.get(name)) for entries, name in zip(pages, names, strict=True))
+    return write_results(args, results, list({files.get(name, name) for name in names}))
+
+
+def _files(names: list[str], folder: str) -> dict[str, str]:
+    """The image in `folder` that each name stands for."""
+    groups = match([[Entry(name, ()) for name in sources] for sources in (set(names), find_images(folder))])
+    if missing := [group[0].source for group in groups if 1 not in group]:
+        raise BadOptionError(f"{folder} lacks {len(missing)} of the images, such as {min(missing)}")
+    return {group[0].source: group[1].source for group in groups if 0 in group}

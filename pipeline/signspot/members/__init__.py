@@ -1,0 +1,1 @@
+"""Any spotter's result files, as members of an ensemble: `signspot fuse`."""

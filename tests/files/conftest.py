@@ -1,0 +1,25 @@
+import subprocess
+import sys
+
+import pytest
+
+from signspot import Reader
+
+
+@pytest.fixture(scope="session")
+def reader():
+    return Reader()
+
+
+@pytest.fixture
+def signspot(tmp_path):
+    """Runs the real command in the test's own folder."""
+
+    def run(*arguments, stdin=b"", **options):
+        command = [sys.executable, "-m", "signspot", *map(str, arguments)]
+        done = subprocess.run(command, input=stdin, capture_output=True, cwd=tmp_path, timeout=300, **options)
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run

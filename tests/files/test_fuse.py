@@ -1,0 +1,253 @@
+import json
+import unicodedata
+
+import numpy as np
+import pytest
+import shapely
+
+from pictures import arc, contours_of, line, render
+from signspot import BadOptionError, export
+from signspot.cli.main import main
+from signspot.lines import line_polygon
+from signspot.members.entries import Entry, words_of
+from signspot.members.files import read_member
+from signspot.members.matching import match
+from signspot.members.splitting import in_words
+
+MENU = render(
+    [
+        *line("PHỞ BÒ GIA TRUYỀN", 400, 80, 64),
+        *line("Open daily", 400, 200, 56),
+        *line("Cà phê sữa đá", 400, 330, 52, 6),
+    ],
+    (800, 440),
+)
+# What RapidOCR 3.10.0 (PP-OCRv6 small) gave for MENU, by `RapidOCR()("menu.png").to_json()`.
+RAPIDOCR = [
+    {"box": [[29.0, 19.0], [767.0, 15.0], [767.0, 124.0], [30.0, 128.0]], "txt": "PH Bò GIA TRUYÊN", "score": 0.95397},
+    {"box": [[236.0, 162.0], [564.0, 165.0], [564.0, 248.0], [236.0, 245.0]], "txt": "Open daily", "score": 0.99993},
+    {"box": [[189.0, 307.0], [606.0, 269.0], [614.0, 354.0], [196.0, 392.0]], "txt": "Cà phê sa đá", "score": 0.99724},
+]
+BOX = [[10, 10], [110, 10], [110, 40], [10, 40]]
+ROW = "10,10,110,10,110,40,10,40"
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes((content if isinstance(content, str) else json.dumps(content, indent=1)).encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def fuse(capfd):
+    def fuse(*arguments):
+        status = main(["fuse", *arguments])
+        out, err = capfd.readouterr()
+        return status, [json.loads(row) for row in out.splitlines()], err
+
+    return fuse
+
+
+def texts(page):
+    return [found["text"] for found in page["lines"]]
+
+
+def iou(a, b):
+    a, b = shapely.Polygon(a), shapely.Polygon(b)
+    return (a & b).area / (a | b).area
+
+
+def test_rapidocrs_lines_are_cut_into_words_that_lie_on_the_true_ones(write, fuse):
+    write("menu.json", RAPIDOCR)
+    _, (page,), _ = fuse("menu.json")
+    assert texts(page) == [region["txt"] for region in RAPIDOCR]
+    for word, true in zip(page["words"][4:], MENU.words[4:], strict=True):
+        assert shapely.Polygon(word["polygon"]).contains(shapely.Polygon(true.polygon).centroid)
+
+
+@pytest.mark.parametrize("missed", range(10))
+def test_a_lines_word_fills_the_gap_between_another_members_words(write, fuse, missed):
+    ours = render(MENU.placed[:missed] + MENU.placed[missed + 1 :], (800, 440))
+    write("ours.jsonl", export(ours.page("menu.png"), "jsonl"))
+    write("menu.json", RAPIDOCR)
+    _, (page,), _ = fuse("ours.jsonl", "menu.json")
+    expected, theirs = MENU.texts, " ".join(region["txt"] for region in RAPIDOCR).split()
+    expected[missed] = theirs[missed]
+    assert [word["text"] for word in page["words"]] == expected
+
+
+@pytest.mark.parametrize("members", [("ours.jsonl", "rapid"), ("rapid", "ours.jsonl")])
+def test_rapidocr_supplies_the_line_that_the_other_member_missed(write, fuse, members):
+    ours = render([text for text in MENU.placed if text.text not in ("Open", "daily")], (800, 440))
+    write("ours.jsonl", export(ours.page("photos/menu.png"), "jsonl"))
+    write("rapid/menu.json", RAPIDOCR)
+    status, (page,), err = fuse(*members)
+    assert (status, err, page["source"], page["width"], page["height"]) == (0, "", "photos/menu.png", 800, 440)
+    assert texts(page) == ["PHỞ BÒ GIA TRUYỀN", "Open daily", "Cà phê sữa đá"]
+
+
+def test_a_real_reading_and_rapidocrs_double_no_word(write, fuse, reader, tmp_path):
+    write("ours.jsonl", export(reader.read(MENU.save(tmp_path / "menu.png")), "jsonl"))
+    write("menu.json", RAPIDOCR)
+    _, (page,), _ = fuse("ours.jsonl", "menu.json")
+    assert [len(found["words"]) for found in page["lines"]] == [4, 2, 4]
+    assert texts(page)[1] == "Open daily"
+
+
+def test_two_members_outvote_a_surer_one(write, fuse):
+    for member, reading in enumerate(["0.6,PHỞ", "0.6,PHỞ", "0.9,PHỐ"]):
+        write(f"{member}/res_a.txt", f"{ROW},{reading}")
+    assert texts(fuse("0", "1", "2")[1][0]) == ["PHỞ"]
+
+
+def test_the_papers_rule_keeps_the_intersection_and_the_surer_text(write, fuse):
+    write("east/res_a.txt", f"{ROW},0.6,PHO")
+    write("sast/res_a.txt", "20,10,120,10,120,40,20,40,0.9,PHỞ")
+    _, (page,), _ = fuse("east", "sast", "--fusion", "paper")
+    (word,) = page["words"]
+    assert (word["text"], iou(word["polygon"], [(20, 10), (110, 10), (110, 40), (20, 40)])) == ("PHỞ", 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "source", "confidence"),
+    [
+        ("res_a.txt", f"{ROW},PHỞ\n", "a", 0.5),
+        ("gt_a.txt", f"\ufeff{ROW},PHỞ\r\n\r\n1,1,5,1,5,5,1,5,###\r\n", "a", 0.5),
+        ("a.txt", f"{ROW.replace(',', ', ')}, 0.75, {unicodedata.normalize('NFD', 'PHỞ')} ", "a", 0.75),
+        ("a.txt", f"{ROW},####PHỞ", "a", 0.5),
+        ("a.txt", '10, 10, 110, 40, "PHỞ"', "a", 0.5),
+        ("system_results.txt", f'a.jpg\t[{{"transcription": "PHỞ", "points": {BOX}}}]\n', "a.jpg", 0.5),
+        (
+            "a_res.json",
+            {
+                "input_path": "x/a.jpg",
+                "page_index": None,
+                "rec_texts": ["PHỞ"],
+                "rec_scores": [0.75],
+                "rec_polys": [BOX],
+            },
+            "x/a.jpg",
+            0.75,
+        ),
+        ("a.json", [[[BOX, ["PHỞ", 0.75]]]], "a", 0.75),
+        ("a.json", [[BOX, ["PHỞ", 0.75]]], "a", 0.75),
+        ("a.jpg.json", [{"box": BOX, "txt": "PHỞ", "score": 0.75}], "a.jpg", 0.75),
+    ],
+)
+def test_each_format_gives_the_same_word(write, name, content, source, confidence):
+    (entry,) = read_member(write(name, content))
+    (word,) = entry.words
+    assert (entry.source, entry.page, word.text, word.confidence) == (source, 1, "PHỞ", confidence)
+    assert np.array_equal(word.polygon, BOX)
+
+
+@pytest.mark.parametrize("content", ["", "null", "[]", "[null]", "[[]]"])
+def test_a_picture_without_text(write, content):
+    assert read_member(write("a.json", content)) == [Entry("a", ())]
+
+
+@pytest.mark.parametrize("text", ["2024", "45,000", "45,500đ", "1,200,000", "1,250,500", "so,", "007", ""])
+@pytest.mark.parametrize("confidence", ["", "0.9,"])
+def test_icdar_text_may_look_like_coordinates(write, text, confidence):
+    (word,) = read_member(write("a.txt", f"{ROW},{confidence}{text}"))[0].words
+    assert (word.text, len(word.polygon)) == (text, 4)
+
+
+def test_icdar_polygons_may_have_any_number_of_points(write):
+    (entry,) = read_member(write("a.txt", f"{ROW},5,25,five\n{ROW},5,30,5,20,0.5"))
+    assert [(word.text, len(word.polygon)) for word in entry.words] == [("five", 5), ("0.5", 6)]
+
+
+def test_a_curved_line_and_a_vertical_one_are_cut_along_their_length():
+    placed = arc("CÔNG TY SỮA VIỆT", 300, 300, 200, 40)
+    for word, true in zip(
+        in_words([words_of(line_polygon(contours_of(placed)), "CÔNG TY SỮA VIỆT", 1)])[0], placed, strict=True
+    ):
+        assert iou(word.polygon, true.quad) > 0.7
+    ((upper, lower),) = in_words([words_of([[0, 0], [40, 0], [40, 300], [0, 300]], "NHÀ NGHỈ", 1)])
+    assert max(y for _, y in upper.polygon) < min(y for _, y in lower.polygon)
+
+
+def test_degenerate_regions_are_fused_like_any_other(write, fuse):
+    write("east/a.txt", "5,5,5,5,5,5,5,5,a dot\n0,0,90,30,90,0,0,30,bow tie\n0,50,90,50,40,50,a line")
+    write("sast/a.txt", f"{ROW},PHỞ")
+    status, (page,), _ = fuse("east", "sast")
+    assert status == 0
+    assert {"dot", "line"} <= {word["text"] for word in page["words"]}
+
+
+def test_our_paddle_labels_read_back(write):
+    (entry,) = read_member(write("Label.txt", export(MENU.page("menu.png"), "paddle")))
+    assert [word.text for word in entry.words] == MENU.texts
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (f"{ROW},fine\nhello", "a.txt, line 2: expected x1,y1"),
+        ('a.jpg\t[{"points": [[1, 2]], "transcription": "x"}]', "line 1: a polygon needs three points"),
+        ('a.jpg\t[{"points', "line 1: Unterminated"),
+        ('{"source": "a.jpg"}', "line 1: the key 'words' is missing"),
+        ({"texts": []}, "the key 'rec_polys' is missing"),
+        ([{"box": BOX, "txt": "x", "score": 95}], "from 0 to 1, not 95"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_line(write, content, message):
+    with pytest.raises(BadOptionError, match=message):
+        read_member(write("a.txt", content))
+
+
+def matched(*members):
+    groups = match([[Entry(name, ()) for name in names] for names in members])
+    return [[entry.source for entry in group.values()] for group in groups]
+
+
+def test_names_match_whatever_their_folders_and_suffixes():
+    decomposed = unicodedata.normalize("NFD", "C:\\ảnh\\phở.JPG")
+    assert matched(["x/phở.jpg", "x/v1.2.png"], ["v1.2", decomposed]) == [
+        ["x/phở.jpg", decomposed],
+        ["x/v1.2.png", "v1.2"],
+    ]
+
+
+def test_images_of_one_name_are_told_apart_by_the_rest_of_the_path():
+    assert matched(["p/a/1.jpg", "p/b/1.jpg"], ["b/1", "a/1"]) == [["p/a/1.jpg", "a/1"], ["p/b/1.jpg", "b/1"]]
+    assert matched(["1.jpg", "1.png"], ["1.png"]) == [["1.jpg"], ["1.png", "1.png"]]
+    assert matched(["1.jpg", "a/1.jpg"], ["a/1.jpg", "1.jpg"]) == [["1.jpg"] * 2, ["a/1.jpg"] * 2]
+
+
+@pytest.mark.parametrize("members", [(["a/1.jpg", "b/1.jpg"], ["1"]), (["1.jpg", "1.png"], ["1"]), (["1.jpg"] * 2,)])
+def test_an_ambiguous_name_is_refused(members):
+    with pytest.raises(BadOptionError, match="cannot tell"):
+        matched(*members)
+
+
+def test_an_image_that_one_member_lacks_is_kept_and_mentioned(write, fuse):
+    for name in ("east/a.txt", "east/b.txt", "sast/a.txt"):
+        write(name, f"{ROW},PHỞ")
+    status, pages, err = fuse("east", "sast")
+    assert (status, [(page["source"], texts(page)) for page in pages]) == (0, [("a", ["PHỞ"]), ("b", ["PHỞ"])])
+    assert err == "signspot: sast lacks 1 of the 2 images, such as b\n"
+
+
+def test_members_with_no_image_in_common_are_refused(write, fuse):
+    write("east.txt", f"{ROW},PHỞ")
+    write("sast.txt", f"{ROW},PHỞ")
+    status, pages, err = fuse("east.txt", "sast.txt")
+    assert (status, pages) == (2, [])
+    assert "no image in common" in err
+
+
+def test_the_images_give_paths_and_sizes(write, fuse, tmp_path):
+    MENU.save(tmp_path / "photos/menu.png")
+    write("east/res_menu.txt", f"{ROW},PHỞ")
+    _, (page,), _ = fuse("east", "--images", "photos", "--draw", "drawn")
+    assert (page["source"], page["width"], page["height"]) == ("photos/menu.png", 800, 440)
+    assert (tmp_path / "drawn/menu.png.overlay.jpg").is_file()
