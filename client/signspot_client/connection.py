@@ -25,6 +25,7 @@ LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|\[::1\]")
 CHANNEL_OPTIONS = [
     ("grpc.max_send_message_length", -1),  # `load_bytes` has the limit
     ("grpc.max_receive_message_length", -1),
+    ("grpc.lb_policy_name", "round_robin"),  # over all the addresses of a name, such as a headless service's pods
     # Come back soon to a restarted server, and notice a machine that vanished without closing its connections.
     ("grpc.initial_reconnect_backoff_ms", 200),
     ("grpc.max_reconnect_backoff_ms", 1000),

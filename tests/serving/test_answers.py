@@ -101,9 +101,9 @@ def test_each_network_is_a_model_of_its_own(server, photos):
 def test_metrics_count_what_the_pipeline_did(server, client, photos):
     weights, counts = Weights.open(), Counter()
     Spotter(OnnxNetworks(weights), weights).spot(next(decode_pages(photos[0])), Options(), counts=counts)
-    before = server.metrics()
+    before = server.settled_metrics()
     list(client.read_all([photos[0], b"junk"]))
-    added = server.metrics() - before
+    added = server.settled_metrics() - before
     assert counts["contours"] > 0
     for key in ("contours", "stopped_early", "crops", "second_opinions"):
         assert added[f"signspot_{key}_total"] == counts[key]

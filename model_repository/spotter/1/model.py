@@ -16,7 +16,11 @@ from signspot_client import BadOptionError, protocol
 class TritonPythonModel:
     def initialize(self, args: dict[str, str]) -> None:
         settings = Settings.of_model(args)
-        self.service = Service(BlsNetworks(pb_utils, settings), settings, Metrics(pb_utils))
+        self.metrics = Metrics(pb_utils)
+        self.service = Service(BlsNetworks(pb_utils, settings), settings, self.metrics)
+
+    def finalize(self) -> None:
+        self.metrics.close()
 
     def execute(self, requests: list[Any]) -> list[Any]:
         return [self.answer(request) for request in requests]

@@ -12,6 +12,7 @@ from pathlib import Path
 import find_libpython
 
 from signspot_client import SignspotError
+from signspot_client.sources import MAX_BYTES
 
 NO_GPU_MESSAGES = (b"pinned system memory", b"CudaDriverHelper", b"unable to create stream for")
 
@@ -50,7 +51,8 @@ def from_path() -> Installation:
     if not (binary := shutil.which("tritonserver")):
         raise SignspotError("a TensorRT repository needs the tritonserver of NVIDIA's image: see docs/deploy.md")
     # Feature maps wait in this pool between the trunk and the stages; its default of 64 MiB holds four.
-    return Installation([binary, f"--cuda-memory-pool-byte-size=0:{2**30}"], _environment())
+    pool = f"--cuda-memory-pool-byte-size=0:{2**30}"
+    return Installation([binary, pool, f"--http-max-input-size={MAX_BYTES}"], _environment())
 
 
 def _environment(**search_first: Path) -> dict[str, str]:

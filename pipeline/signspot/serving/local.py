@@ -16,6 +16,7 @@ from typing import Self
 
 import psutil
 
+from signspot.serving.metrics import INTERVAL
 from signspot.serving.triton import READY, http_request
 from signspot_client import SignspotError
 
@@ -69,6 +70,14 @@ class LocalServer:
     def processes(self) -> list[psutil.Process]:
         """`tritonserver`, then its model processes."""
         return psutil.Process(self.process.pid).children(recursive=True)
+
+    def settled_metrics(self) -> Counter[str]:
+        """Waits until the spotters, which report now and then, have nothing more to add."""
+        before = None
+        while (now := Counter({name: n for name, n in self.metrics().items() if "signspot" in name})) != before:
+            before = now
+            time.sleep(3 * INTERVAL)
+        return self.metrics()
 
     def metrics(self) -> Counter[str]:
         """Each value under its name with its labels, as Prometheus sees it."""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import threading
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+INTERVAL = 0.5
 COUNTERS = {
-    "pages": "Images and pages read",
     "bad_images": "Inputs that could not be decoded",
     "contours": "Contours given to the first stage",
     "stopped_early": "Contours that skipped the second stage",
@@ -14,6 +16,7 @@ COUNTERS = {
     "second_opinions": "Crops given to a later recognizer",
     "host_seconds": "Time in the spotter apart from its calls to networks",
     "network_seconds": "Time that the spotter waited for networks",
+    "pages": "Images and pages read",
 }
 
 
@@ -26,8 +29,24 @@ class Metrics:
             for key, text in COUNTERS.items()
         }
         self._counters = {key: each.Metric(labels={}) for key, each in self._families.items()}
+        self._unsent: Counter[str] = Counter()
+        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._sender = threading.Thread(target=self._send_regularly, daemon=True)
+        self._sender.start()
 
     def add(self, amounts: Mapping[str, float]) -> None:
-        for key, counter in self._counters.items():
-            if amounts.get(key):
-                counter.increment(amounts[key])
+        with self._lock:
+            self._unsent.update(amounts)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._sender.join()
+
+    def _send_regularly(self) -> None:
+        """Each increment is a round trip to Triton's process, so no request waits for one."""
+        while not self._closed.wait(INTERVAL):
+            with self._lock:
+                amounts, self._unsent = self._unsent, Counter()
+            for key, counter in self._counters.items():
+                if amounts[key]:
+                    counter.increment(amounts[key])

@@ -18,6 +18,7 @@ import psutil
 
 from signspot.serving.installation import Installation
 from signspot.serving.preflight import SHARED_MEMORY
+from signspot_client import protocol
 
 # Callers may read photos and see health, metadata and statistics. These would let them change the server.
 CLOSED_APIS = "model-repository,shared-memory,trace,logging"
@@ -83,11 +84,14 @@ class Triton:
             "--repository-poll-secs=1",
             f"--http-restricted-api={closed}",
             f"--grpc-restricted-protocol={closed}",
+            f"--http-header-forward-pattern=^{protocol.OPTIONS_PARAMETER}$",
             "--disable-auto-complete-config",
             "--log-info=false",
             "--exit-timeout-secs=10",
             "--reuse-grpc-port=false",
             "--grpc-http2-min-recv-ping-interval-without-data=5000",  # the client pings during long calls
+            # Clients look a name up again only when a connection ends, and so find new replicas. Calls may finish.
+            "--grpc-max-connection-age=60000",
             f"--backend-config=python,shm-region-prefix-name={self._memory_prefix}",
             "--backend-config=python,stub-timeout-seconds=120",
         ]

@@ -1,0 +1,104 @@
+"""deploy/ passes the offline validators, and its proxy and start script really run."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import trustme
+from tritonclient.grpc import InferenceServerClient
+from tritonclient.utils import InferenceServerException
+
+from pictures import line, render
+from signspot.serving.local import HOST, free_ports, wait_until
+from signspot_client import AccessError, Client, Tls, UnavailableError
+
+DEPLOY = Path(__file__).parents[2] / "deploy"
+TOOLS = Path(sys.executable).parent
+TOKEN = {"Authorization": f"Bearer {'s' * 64}"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["hadolint", "Dockerfile"],
+        ["check-jsonschema", "--builtin-schema", "vendor.compose-spec", "compose.yaml"],
+        ["kubernetes-validate", "--strict", *sorted(DEPLOY.glob("kubernetes/*.yaml"))],
+    ],
+    ids=lambda command: command[0],
+)
+def test_validators_pass(command):
+    subprocess.run([TOOLS / command[0], *command[1:]], cwd=DEPLOY, check=True)
+
+
+def test_the_start_script_builds_engines_once_for_each_gpu(tmp_path):
+    for name, script in {"signspot": 'echo "$@"', "nvidia-smi": "echo $GPU"}.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    given = {"PATH": f"{tmp_path}:{TOOLS}:{os.defpath}", "MODELS": str(tmp_path), "TRT_VERSION": "11"}
+    first, again, other = (
+        subprocess.check_output(DEPLOY / "start.sh", env=given | {"GPU": gpu}, text=True).splitlines() for gpu in "AAB"
+    )
+    assert [call.split()[0] for call in first] == [call.split()[0] for call in other] == ["export", "serve"]
+    assert again == first[1:] != other[1:]
+    assert Path(again[0].split()[-1]).is_dir()
+
+
+@pytest.fixture(scope="module")
+def proxy(server, tmp_path_factory):
+    """deploy/nginx.conf in front of the real server. Gives its endpoint, and the authority that vouches for it."""
+    folder, authority, (port,) = tmp_path_factory.mktemp("proxy"), trustme.CA(), free_ports(1)
+    identity = authority.issue_cert(HOST)
+    authority.cert_pem.write_to_path(folder / "root.pem")
+    identity.cert_chain_pems[0].write_to_path(folder / "server.pem")
+    identity.private_key_pem.write_to_path(folder / "server.key")
+    (folder / "tokens.map").write_text(f'"{TOKEN["Authorization"]}" 1;')
+    site = (DEPLOY / "nginx.conf").read_text().replace("/etc/signspot", str(folder))
+    site = site.replace("127.0.0.1:8001", server.endpoint).replace("8443", f"{HOST}:{port}")
+    scratch = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    main = f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {scratch}\n{site}}}"
+    (folder / "nginx.conf").write_text(main)
+    nginx = shutil.which("nginx") or "/usr/sbin/nginx"
+    with subprocess.Popen([nginx, "-p", folder, "-e", "stderr", "-c", folder / "nginx.conf"]) as process:
+
+        def listening():
+            assert process.poll() is None
+            with closing(socket.socket()) as probe:
+                return probe.connect_ex((HOST, port)) == 0
+
+        try:
+            wait_until(listening)
+            yield f"{HOST}:{port}", folder / "root.pem"
+        finally:
+            process.terminate()
+
+
+def test_tls_and_a_token_get_through_the_proxy(proxy, photos, pages):
+    endpoint, root = proxy
+    large = render(line("OPEN", 800, 500, size=160), size=(1600, 1000)).encode("BMP")
+    with Client(endpoint, tls=Tls(root), headers=TOKEN) as client:
+        assert client.read(photos[3]) == pages[3]
+        assert client.read(large).text == "OPEN"
+
+
+@pytest.mark.parametrize("headers", [{}, {"authorization": "Bearer wrong"}])
+def test_a_missing_or_wrong_token_is_an_access_error(proxy, photos, headers):
+    endpoint, root = proxy
+    with Client(endpoint, tls=Tls(root), headers=headers) as client, pytest.raises(AccessError):
+        client.read(photos[3])
+
+
+def test_an_untrusted_certificate_gets_no_image(proxy, photos):
+    with Client(proxy[0], tls=Tls(), headers=TOKEN, retry_for=0) as client, pytest.raises(UnavailableError):
+        client.read(photos[3])
+
+
+def test_the_proxy_passes_only_inference(proxy):
+    endpoint, root = proxy
+    plain = InferenceServerClient(endpoint, ssl=True, root_certificates=str(root))
+    with plain, pytest.raises(InferenceServerException, match="PERMISSION_DENIED"):
+        plain.get_model_config("spotter", headers={"authorization": TOKEN["Authorization"]})
