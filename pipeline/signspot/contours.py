@@ -82,3 +82,10 @@ def quarter_turn(contours: np.ndarray) -> np.ndarray:
 def aspects(contours: np.ndarray) -> np.ndarray:
     """Lengths, in heights."""
     return lengths(contours) / np.maximum(heights(contours), 1e-3)
+
+
+def section(contour: np.ndarray, start: float, stop: float) -> np.ndarray:
+    """The part of one contour between two shares of its length."""
+    at, knots = np.linspace(start, stop, EDGE_POINTS), np.linspace(0, 1, EDGE_POINTS)
+    top, bottom = (np.stack([np.interp(at, knots, axis) for axis in edge.T], 1) for edge in edges(contour))
+    return from_edges(top, bottom)

@@ -14,9 +14,11 @@ from signspot.detection.candidates import Candidates
 from signspot.detection.look import Looker
 from signspot.detection.search import first_look, look_again, look_inside_crop
 from signspot.detection.views import Pyramid
+from signspot.fusion.columns import read_columns
 from signspot.fusion.default import merge_agreeing, settle_rivals
 from signspot.lines import group_lines
 from signspot.networks import Networks
+from signspot.polygons import Overlaps, contour_regions
 from signspot.presets import PRESETS
 from signspot.recognition.cascade import Cascade, Reading, Unbend
 from signspot.recognition.lexicon import shipped_lexicon
@@ -24,6 +26,7 @@ from signspot.recognition.poses import best_pose, read_outlines
 from signspot.recognition.spelling import Speller
 from signspot.recognition.stacked import unstacked
 from signspot.weights import Weights
+from signspot.words import Words
 from signspot_client import Options
 
 CROP_READS_WELL = 0.6
@@ -33,18 +36,11 @@ CROP_READS_WELL = 0.6
 class Rivals:
     """Outlines that have been read once. Some still overlap, and some are no words."""
 
+    image: np.ndarray
     contours: np.ndarray
     readings: list[Reading]
     evidence: judge.Evidence
-
-
-@dataclass
-class Words:
-    contours: np.ndarray
-    texts: list[str]
-    evidence: judge.Evidence
-    confidences: np.ndarray
-    lines: list[list[int]]  # only the words that are kept
+    overlaps: Overlaps
 
 
 class Job:
@@ -69,19 +65,26 @@ class Job:
     def glance(self, image: np.ndarray, candidates: Candidates) -> Rivals:
         merged, votes = merge_agreeing(candidates[candidates.scores > self._thresholds.worth_reading])
         readings = read_outlines(self._cascade, image, merged.contours, merged.upside_down)
-        for index, reading in enumerate(readings):
-            if reading.image is image:
-                merged.contours[index] = reading.contour
-        return Rivals(merged.contours, readings, judge.outline_evidence(merged, votes, readings))
+        for contour, reading in zip(merged.contours, readings, strict=True):
+            contour[:] = reading.contour
+        regions = contour_regions(merged.contours)
+        overlaps = Overlaps.among(regions)
+        evidence = judge.outline_evidence(merged, votes, readings, regions, overlaps)
+        return Rivals(image, merged.contours, readings, evidence, overlaps)
 
     def choose(self, rivals: Rivals) -> Words:
         chances = judge.chance(rivals.evidence, self._judges[judge.outline_judge(self._options.detectors)])
-        likely = np.flatnonzero(chances > self._thresholds.word)
-        kept = likely[settle_rivals(rivals.contours[likely], chances[likely])]
-        readings = [rivals.readings[index] for index in kept]
+        kept = settle_rivals(rivals.contours, chances, rivals.overlaps)
+        kept = kept[chances[kept] > self._thresholds.word]
+        contours, readings, chances = rivals.contours[kept], [rivals.readings[index] for index in kept], chances[kept]
+        if columns := list(read_columns(self._cascade, rivals.image, rivals.readings, rivals.evidence["score"])):
+            contours = np.concatenate([contours, [column for column, _ in columns]])
+            readings += [reading for _, reading in columns]
+            chances = np.append(chances, [1 + reading.likelihood for _, reading in columns])  # they beat any rival
+            kept = settle_rivals(contours, chances)
+            contours, readings, chances = contours[kept], [readings[index] for index in kept], chances[kept]
         self._cascade.settle(readings)
-        contours = rivals.contours[kept]
-        return self._spell(contours, readings, chances[kept], group_lines(contours), "text", self._thresholds.legible)
+        return self._spell(contours, readings, chances, group_lines(contours), "text", self._thresholds.legible)
 
     def read_crop(self, image: np.ndarray) -> Words:
         """The picture is one word. If it reads badly as it is, it may be loose, bent or on its side."""
@@ -92,7 +95,7 @@ class Job:
             poses = list(look_inside_crop(self._looker, Pyramid(image)))
             if aspects(frame) < 1:
                 poses += [quarter_turn(frame), half_turn(quarter_turn(frame))]
-            others = [Reading(image, pose) for pose in poses] + [r for r in [unstacked(image, frame)] if r]
+            others = [Reading(image, pose) for pose in poses] + unstacked(image, frame[None])
             self._cascade.settle(self._cascade.glance(others))
             reading = best_pose(reading, others)
         return self._spell(frame[None], [reading], np.ones(1), [[0]], "crop", 0)
@@ -113,4 +116,4 @@ class Job:
         evidence = judge.text_evidence(contours, spelled, chances)
         confidences = judge.chance(evidence, self._judges[judge_name])
         lines = [[index for index in line if spelled[index].text and confidences[index] >= legible] for line in lines]
-        return Words(contours, [word.text for word in spelled], evidence, confidences, [line for line in lines if line])
+        return Words(contours, [word.text for word in spelled], confidences, [line for line in lines if line], evidence)

@@ -6,7 +6,10 @@ import numpy as np
 
 from signspot.contours import heights
 from signspot.detection.candidates import Candidates
+from signspot.fusion.context import flanked, wholes_and_fragments
+from signspot.polygons import Overlaps
 from signspot.recognition.cascade import Reading
+from signspot.recognition.lexicon import key_of, shipped_lexicon
 from signspot.recognition.spelling import Spelled
 
 Evidence = dict[str, np.ndarray]
@@ -21,11 +24,15 @@ def outline_judge(detectors: tuple[str, ...]) -> str:
     return "+".join(name for name in ("ctnet", "db") if name in detectors) or "db"
 
 
-def outline_evidence(candidates: Candidates, votes: np.ndarray, readings: list[Reading]) -> Evidence:
+def outline_evidence(
+    candidates: Candidates, votes: np.ndarray, readings: list[Reading], regions: np.ndarray, overlaps: Overlaps
+) -> Evidence:
     """For the question: does this outline mark exactly one word?"""
     likelihoods = np.array([reading.likelihood for reading in readings])
     letters = np.array([sum(map(str.isalnum, reading.text)) for reading in readings], int)
     seen_heights = np.maximum(heights(candidates.contours) * candidates.scales, 1)
+    lexicon = shipped_lexicon()
+    several, fragment = wholes_and_fragments(regions, overlaps, readings, lexicon)
     return {
         "bias": np.ones(len(readings)),
         "score": candidates.scores,
@@ -33,7 +40,10 @@ def outline_evidence(candidates: Candidates, votes: np.ndarray, readings: list[R
         "votes": np.minimum(votes - candidates.scores, 1),
         "cut": candidates.cut.astype(float),
         "small": np.log(np.minimum(seen_heights / 16, 1)),
-        "large": np.log(np.maximum(seen_heights / 64, 1)),
+        "several": several,
+        "fragment": fragment,
+        "flanked": flanked(candidates.contours, regions, candidates.scores * likelihoods) * likelihoods,
+        "known": np.array([lexicon.zipf(key_of(reading.text)) > 2 for reading in readings]) * (letters > 2) * 1.0,
         "likelihood": likelihoods,
         "log_likelihood_a_letter": np.log(likelihoods + 1e-3) / np.maximum(letters, 1),
         "letters": np.log(letters.clip(1, 8)),

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import threading
+from pathlib import Path
 from typing import Any
 
 import onnxruntime
 
 from signspot.networks import OUTPUTS
 from signspot.weights import Weights
+from signspot_client import BadOptionError
 
 onnxruntime.disable_telemetry_events()  # for a program that loaded it before signspot
 
@@ -35,8 +37,13 @@ class OnnxNetworks:
     def _session(self, name: str) -> onnxruntime.InferenceSession:
         with self._loading:
             if name not in self._sessions:
-                path = self._weights.graph_path(name)
-                self._sessions[name] = onnxruntime.InferenceSession(
-                    path, self._options, ["CPUExecutionProvider"], disabled_optimizers=SLOW_FUSIONS
-                )
+                self._sessions[name] = self._load(self._weights.graph_path(name))
             return self._sessions[name]
+
+    def _load(self, path: Path) -> onnxruntime.InferenceSession:
+        try:
+            return onnxruntime.InferenceSession(
+                path, self._options, ["CPUExecutionProvider"], disabled_optimizers=SLOW_FUSIONS
+            )
+        except Exception as error:  # its errors share no narrower base
+            raise BadOptionError(f"cannot load {path}: {error}") from error

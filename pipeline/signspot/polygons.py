@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
+MOSTLY = 0.7
 # Every fifth point of each edge: overlaps barely change, and take half the time.
 _COARSE = [0, 5, 10, 15, 16, 21, 26, 31]
 
@@ -64,3 +65,10 @@ class Overlaps(NamedTuple):
                 for rival in rivals.get(index, ()):
                     beaten_by.setdefault(rival, index)
         return np.array([beaten_by[index] for index in order.tolist()], int)
+
+
+def covered_by(regions: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Whether one of `others` lies over most of each region."""
+    own, other = shapely.STRtree(others).query(regions)
+    covered = shapely.area(shapely.intersection(regions[own], others[other])) > MOSTLY * shapely.area(regions[own])
+    return np.bincount(own[covered], minlength=len(regions)) > 0

@@ -11,7 +11,7 @@ import numpy as np
 from signspot import assemble
 from signspot.detection.candidates import Candidates
 from signspot.fusion.words import RULES, survivors
-from signspot.job import Job, Words
+from signspot.job import Job
 from signspot.lines import group_lines
 from signspot.networks import Networks
 from signspot.orientation import turned_back
@@ -19,6 +19,7 @@ from signspot.presets import PRESETS
 from signspot.recognition.cascade import Unbend
 from signspot.unbend import unbend as unbend_on_cpu
 from signspot.weights import Weights
+from signspot.words import Words
 from signspot_client import BadOptionError, Options, Page
 
 
@@ -52,6 +53,7 @@ class Spotter:
                 members = self._each_pair(upright, candidates, options, counts)
             else:
                 members = [job.choose(job.glance(upright, candidates))]
+            members = [member.split_at_spaces() for member in members]
         contours = np.concatenate([member.contours for member in members])
         shown = turned_back(contours, turns, size)
         texts = [text for member in members for text in member.texts]

@@ -12,44 +12,49 @@ from signspot.detection.candidates import Candidates
 from signspot.detection.look import Looker
 from signspot.detection.views import Pyramid, View
 from signspot.networks import MAX_SIDE
+from signspot.polygons import contour_regions, covered_by
 from signspot.presets import Preset
 
 ZOOM = 2.0
 MIN_ZOOM = 1.4  # a smaller step is not worth a look
-PROMISING = 0.1
+PROMISING = 0.1  # scores: a hint of text...
+SURE = 0.5  # ...and a word
 LARGE_WORD = 120  # pixels of height, past which the detector starts to see letters instead of words
 CROP_SIDE = 128
 CELL = 4  # pixels of the earlier pass, in the map that joins nearby regions
-PAD = (1.5, 1.0)
-MINPAD = 8
+ROOM = (1.5, 1.0)  # around a small word, in its heights, for the neighbours that the pass missed
+ROOM_AFTER_CUT = (6.0, 1.0)
+LEAST_HEIGHT = 8
+MAX_ROUNDS = 4
 
 
 def first_look(looker: Looker, photo: Pyramid, preset: Preset) -> tuple[Candidates, float]:
     """Also returns the scale of the look."""
     scale = min(math.sqrt(preset.first_pixels / (photo.width * photo.height)), preset.first_zoom)
+    scale = max(scale, preset.coarsest)
     return looker.look(photo, [photo.whole(scale)]), scale
 
 
 def look_again(looker: Looker, photo: Pyramid, preset: Preset, first: Candidates, scale: float) -> Candidates:
-    """`first` and what further looks add to it."""
-    found, latest = [first], first
-    views = _step_back(photo, first, scale)
-    if scale * MIN_ZOOM < preset.coarsest:
-        scale = preset.coarsest
-        latest = looker.look(photo, [photo.whole(scale)])
-        found.append(latest)
-    while True:
-        closer = min(scale * ZOOM, preset.max_zoom)
-        promising = latest[latest.scores > PROMISING]
-        if closer >= scale * MIN_ZOOM:
-            views += _regions(photo, promising[heights(promising.contours) * scale < preset.small_word], scale, closer)
+    """`first` and what further looks add to it. Each round follows up on what the one before it left in doubt."""
+    found, latest, views = first, first, _step_back(photo, first, scale)
+    for round_number in range(MAX_ROUNDS):
+        for seen_at in np.unique(latest.scales[latest.scales >= np.float32(scale)]).tolist():
+            seeds = latest[(latest.scales == seen_at) & (latest.scores > PROMISING)]
+            closer = min(seen_at * ZOOM, preset.max_zoom)
+            # Only the first pass may zoom in past the photo's own pixels.
+            worth_zooming = closer >= seen_at * MIN_ZOOM and (round_number == 0 or seen_at < 1)
+            small = (heights(seeds.contours) * seen_at < preset.small_word) & worth_zooming
+            views += _regions(photo, seeds[small], seen_at, closer, ROOM)
+            severed = seeds[~small & seeds.cut & (seeds.scores > SURE)]
+            views += _regions(photo, severed[~_explained(severed, found)], seen_at, seen_at, ROOM_AFTER_CUT)
         if not views:
-            return Candidates.join(found)
-        latest = looker.look(photo, views)
-        found.append(latest)
-        latest, scale, views = latest[latest.scales == np.float32(closer)], closer, []
-        if scale > 1:
-            return Candidates.join(found)
+            break
+        latest, views = looker.look(photo, views), []
+        found = Candidates.join([found, latest])
+    needless = found.cut.copy()
+    needless[found.cut] = _explained(found[found.cut], found)
+    return found[~needless]
 
 
 def look_inside_crop(looker: Looker, crop: Pyramid) -> np.ndarray:
@@ -61,20 +66,31 @@ def look_inside_crop(looker: Looker, crop: Pyramid) -> np.ndarray:
 
 
 def _step_back(photo: Pyramid, first: Candidates, scale: float) -> list[View]:
-    """A thumbnail, if the photo may be a close-up."""
-    sure = first[first.scores > 0.5]
-    if len(sure) and heights(sure.contours).max() * scale < LARGE_WORD:
+    """Thumbnails, if the photo may hold words too large for the first pass."""
+    sure = first[first.scores > SURE]
+    if len(sure) and heights(sure.contours).max() * scale < LARGE_WORD and max(photo.whole(scale).size) <= 1024:
         return []
-    return [photo.whole(scale / 3)]
+    views = [photo.whole(scale / 3)]
+    while min(views[-1].size) > 2 * LARGE_WORD:
+        views.append(photo.whole(views[-1].scale / 3))
+    return views
 
 
-def _regions(photo: Pyramid, seeds: Candidates, scale: float, closer: float) -> list[View]:
-    """Boxes around the seeds, joined where they touch, with room for the neighbours that the pass missed."""
+def _explained(pieces: Candidates, found: Candidates) -> np.ndarray:
+    """Whether each piece lies on a word that some view has shown whole."""
+    if not len(pieces):
+        return np.zeros(0, bool)
+    whole = found.contours[~found.cut & (found.scores > SURE)]
+    return covered_by(contour_regions(pieces.contours), contour_regions(whole))
+
+
+def _regions(photo: Pyramid, seeds: Candidates, seen_at: float, scale: float, room: tuple[float, float]) -> list[View]:
+    """Views at `scale` around the seeds, joined where they touch."""
     if not len(seeds):
         return []
-    cell = CELL / scale
-    room = np.maximum(heights(seeds.contours), MINPAD / scale)[:, None] * PAD
-    boxes = ((bounds(seeds.contours) + np.concatenate([-room, room], 1)) / cell).clip(0).astype(int)
+    cell = CELL / seen_at
+    margins = np.maximum(heights(seeds.contours), LEAST_HEIGHT / seen_at)[:, None] * room
+    boxes = ((bounds(seeds.contours) + np.concatenate([-margins, margins], 1)) / cell).clip(0).astype(int)
     mask = np.zeros((math.ceil(photo.height / cell), math.ceil(photo.width / cell)), np.uint8)
     while True:
         for left, top, right, bottom in boxes.tolist():
@@ -86,4 +102,4 @@ def _regions(photo: Pyramid, seeds: Candidates, scale: float, closer: float) -> 
         boxes = joined
     limits = (photo.width, photo.height) * 2
     corners = np.minimum(np.round((joined + np.array([0, 0, 1, 1])) * cell).astype(int), limits)
-    return [View(left, top, right, bottom, closer) for left, top, right, bottom in corners.tolist()]
+    return [View(*box, scale) for box in corners.tolist() if box[2] > box[0] and box[3] > box[1]]

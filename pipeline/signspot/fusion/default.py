@@ -23,7 +23,7 @@ def standing(candidates: Candidates) -> np.ndarray:
 
 def best_first(merits: np.ndarray, contours: np.ndarray) -> np.ndarray:
     """Ties go by position, so that the order of the members does not matter."""
-    return np.lexsort((*contours.mean(1).T, -merits))
+    return np.lexsort((*contours[:, [0, 15, 16]].reshape(-1, 6).T, -merits))
 
 
 def merge_agreeing(candidates: Candidates) -> tuple[Candidates, np.ndarray]:
@@ -44,10 +44,10 @@ def merge_agreeing(candidates: Candidates) -> tuple[Candidates, np.ndarray]:
     return merged, np.bincount(group, trust[order])
 
 
-def settle_rivals(contours: np.ndarray, merits: np.ndarray) -> np.ndarray:
-    """The indices that remain when an outline lying half under a better one, or the reverse, gives way."""
+def settle_rivals(contours: np.ndarray, merits: np.ndarray, overlaps: Overlaps | None = None) -> np.ndarray:
+    """The indices that remain, best first, when an outline gives way to a better one that it half overlaps."""
     order = best_first(merits, contours)
-    overlaps = Overlaps.among(contour_regions(contours))
+    overlaps = overlaps or Overlaps.among(contour_regions(contours))
     return order[overlaps.winners(order, overlaps.cover > RIVAL_COVER) == order]
 
 

@@ -12,6 +12,7 @@ import shapely
 from signspot.fusion.default import RIVAL_COVER
 from signspot.polygons import Overlaps, region
 from signspot_client import BadOptionError, Word
+from signspot_client.results import Polygon
 
 RULES = ("reading", "paper")
 SAME_IOU = 0.5  # equation 4
@@ -27,15 +28,21 @@ def survivors(members: list[list[Word]], rule: str) -> dict[int, Word]:
     if rule not in RULES:
         raise BadOptionError(f"unknown fusion rule {rule!r}: choose from {', '.join(RULES)}")
     given = [word for words in members for word in words]
-    order = sorted(range(len(given)), key=lambda at: (-given[at].confidence, given[at].text, given[at].polygon))
-    words = [given[at] for at in order]
-    owners = np.repeat(np.arange(len(members)), [len(member) for member in members])[order]
+    # Members are numbered by what they hold, so that even exact ties do not depend on their order.
+    by_content = sorted(range(len(members)), key=lambda member: sorted(map(_rank, members[member])))
+    owners = np.repeat(np.argsort(by_content), [len(member) for member in members])
+    order = sorted(range(len(given)), key=lambda at: (_rank(given[at]), owners[at]))
+    words, owners = [given[at] for at in order], owners[order]
     regions = np.array([region(word.polygon) for word in words], object)
     overlaps = Overlaps.among(regions)
     # A member's own words never compete: it has already decided that they are different words.
     overlaps = Overlaps(*(column[owners[overlaps.first] != owners[overlaps.second]] for column in overlaps))
     fused = _paper_rule(words, regions, overlaps) if rule == "paper" else _vote(words, overlaps)
     return {order[index]: word for index, word in fused.items()}
+
+
+def _rank(word: Word) -> tuple[float, str, Polygon]:
+    return -word.confidence, word.text, word.polygon
 
 
 def _paper_rule(words: list[Word], regions: np.ndarray, overlaps: Overlaps) -> dict[int, Word]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -26,6 +27,7 @@ class Reading:
 
     image: np.ndarray
     contour: np.ndarray
+    letter_count: int | None = None  # where the picture itself shows it
     options: list[Letters] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     scores: np.ndarray = field(default_factory=lambda: np.zeros(0))  # mean log-likelihood under the recognizers
@@ -37,8 +39,8 @@ class Reading:
 
     @property
     def likelihood(self) -> float:
-        """Of the best text; 0 if that is no text at all."""
-        return float(np.exp(self.scores.max())) if self.text else 0.0
+        """Of the best text; 0 if that is no text at all, or has the wrong number of letters."""
+        return math.exp(self.scores.max()) if self.text and self.letter_count in (None, len(self.text)) else 0.0
 
 
 @dataclass

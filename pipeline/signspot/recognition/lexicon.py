@@ -13,6 +13,7 @@ import numpy as np
 from signspot.alphabet import TONES
 
 PATH = Path(__file__).with_name("lexicon.npz")
+COMMON = 3.0  # once in a million words
 STEPS = 20  # values are stored as bytes, in twentieths
 
 # Vietnamese writes both "hoà" and "hòa", "thuỷ" and "thủy".
@@ -28,6 +29,10 @@ def key_of(text: str) -> str:
     """The form under which a word is listed."""
     key = text.lower().strip(string.punctuation)
     return key[:-2] + _TONE_ON_GLIDE.get(key[-2:], key[-2:])
+
+
+def is_number(key: str) -> bool:
+    return has_digit(key) and not any(map(str.isalpha, key))
 
 
 def has_digit(text: str) -> bool:
@@ -46,6 +51,9 @@ class Lexicon:
     def zipf(self, key: str) -> float:
         """The base-10 logarithm of uses in a billion words; 0 for a word that is not listed."""
         return float(self._zipf[self._index[key]]) if key in self._index else 0.0
+
+    def is_plausible(self, key: str) -> bool:
+        return is_number(key) or self.zipf(key) > COMMON
 
     def affinity(self, firsts: list[str], seconds: list[str]) -> np.ndarray:
         """For each pair, the base-10 logarithm of how much more often than chance it occurs; 0 if it does not."""

@@ -1,4 +1,4 @@
-"""Reads each outline the way that it most likely runs, and tries its other ways where that reads badly."""
+"""Reads each outline the way that it most likely runs, and from its other end where that reads badly."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from signspot.contours import directions, half_turn
 from signspot.recognition.cascade import Cascade, Reading
-from signspot.recognition.stacked import unstacked
 
 STEEP = 0.45  # the cosine of a word's slope, below which "left to right" means nothing
 READS_WELL = 0.8
@@ -22,17 +21,11 @@ def read_outlines(cascade: Cascade, image: np.ndarray, contours: np.ndarray, ups
     doubtful = steep | (np.where(flip, 1 - upside_down, upside_down) > MAYBE_UPSIDE_DOWN)
     contours = np.where(flip[:, None, None], half_turn(contours), contours)
     readings = cascade.glance([Reading(image, contour) for contour in contours])
-    others = {
-        index: [
-            Reading(image, half_turn(reading.contour)) if doubtful[index] else None,
-            unstacked(image, reading.contour),
-        ]
-        for index, reading in enumerate(readings)
-        if reading.likelihood < READS_WELL or steep[index]
-    }
-    cascade.glance([other for poses in others.values() for other in poses if other])
-    for index, poses in others.items():
-        readings[index] = best_pose(readings[index], [other for other in poses if other])
+    again = [index for index in np.flatnonzero(doubtful) if readings[index].likelihood < READS_WELL]
+    for index, other in zip(
+        again, cascade.glance([Reading(image, c) for c in half_turn(contours[again])]), strict=True
+    ):
+        readings[index] = best_pose(readings[index], [other])
     return readings
 
 
@@ -42,6 +35,6 @@ def best_pose(usual: Reading, others: list[Reading]) -> Reading:
 
 
 def _merit(reading: Reading) -> float:
-    """Likelihood a letter, so that a pose cannot win by reading fewer of them."""
+    """Likelihood for three letters, so that a pose cannot win by reading fewer of them."""
     letters = len(reading.text)
     return reading.likelihood ** min(3 / max(letters, 1), 1) * min(letters / 3, 1) ** 0.5

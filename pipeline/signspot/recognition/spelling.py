@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from signspot.recognition.cascade import Reading
-from signspot.recognition.lexicon import Lexicon, has_digit, key_of
+from signspot.recognition.lexicon import Lexicon, has_digit, is_number, key_of
 
 CLEAR = 0.85  # a reading that holds this share of the recognizers' belief stands, whatever it spells
 NEAR_TIE = 4.0  # log-likelihood; an option further behind the best is never chosen
@@ -70,7 +70,7 @@ class Speller:
     def _zipf(self, key: str) -> float:
         if key in self._own:
             return OWN_WORD_ZIPF
-        if key and not any(map(str.isalpha, key)):
+        if is_number(key):
             return NUMBER_ZIPF
         return max(self._lexicon.zipf(key), UNLISTED_ZIPF)
 

@@ -7,46 +7,55 @@ import itertools
 import cv2
 import numpy as np
 
-from signspot.contours import aspects, directions, from_box, half_turn, quarter_turn
+from signspot.contours import aspects, directions, from_box, half_turn, quarter_turn, section
 from signspot.recognition.cascade import Reading
 from signspot.unbend import CROP_HEIGHT, unbend
 
-TALL = 1.5
+TALL = 1.5  # in widths
 MAX_LETTERS = 24
-MARGIN = 0.08
+MAX_GAP = 0.9  # in letter heights
+MARGIN = 0.1
 
 
-def unstacked(image: np.ndarray, contour: np.ndarray) -> Reading | None:
-    """None unless the outline is tall and holds several letters."""
+def stacked_letters(image: np.ndarray, contour: np.ndarray) -> np.ndarray | None:
+    """A level contour for each letter, from the top. None unless the outline is tall and holds several."""
     if abs(directions(contour)[1]) < 0.8:
         contour = quarter_turn(contour)
     downward, aspect = directions(contour)[1], aspects(contour)
     if abs(downward) < 0.8 or not TALL < aspect < 2 * MAX_LETTERS:
         return None
-    lying = unbend(image, (contour if downward > 0 else half_turn(contour))[None], round(CROP_HEIGHT * aspect))[0]
-    column = cv2.rotate(lying, cv2.ROTATE_90_CLOCKWISE)
-    spans = _letter_spans(column)
+    contour, length = contour if downward > 0 else half_turn(contour), round(CROP_HEIGHT * aspect)
+    spans = _ink_spans(unbend(image, contour[None], length)[0])
     if not 2 <= len(spans) <= MAX_LETTERS:
         return None
     tallest = max(stop - start for start, stop in spans)
-    margin = round(MARGIN * tallest)
-    cells = []
-    for start, stop in spans:
-        cell = column[max(start - 2, 0) : stop + 2]
-        above = tallest + 4 + margin - len(cell)
-        cells.append(cv2.copyMakeBorder(cell, above, margin, 0, 0, cv2.BORDER_REPLICATE))
-    row = np.hstack(cells)
-    return Reading(row, from_box(0, 0, row.shape[1], row.shape[0]))
+    widest_gap = max(below[0] - above[1] for above, below in itertools.pairwise(spans))
+    if widest_gap > MAX_GAP * tallest or not 0.5 < tallest / CROP_HEIGHT < 2.5:
+        return None
+    padded = (np.array(spans) + np.array([-1, 1]) * min(MARGIN * tallest, widest_gap / 2)) / length
+    return half_turn(quarter_turn(np.stack([section(contour, start, stop) for start, stop in padded])))
 
 
-def _letter_spans(column: np.ndarray) -> list[tuple[int, int]]:
-    """Runs of rows that hold ink. A short run is an accent, and joins the nearer letter."""
-    contrast = column.astype(np.float32).std(1).sum(1)
+def side_by_side(image: np.ndarray, letters: np.ndarray) -> Reading:
+    width = max(round(CROP_HEIGHT * float(np.median(aspects(letters)))), 1)
+    row = cv2.hconcat(list(unbend(image, letters, width)))
+    return Reading(row, from_box(0, 0, row.shape[1], row.shape[0]), len(letters))
+
+
+def unstacked(image: np.ndarray, contours: np.ndarray) -> list[Reading]:
+    """A row of letters for each of the outlines that holds a stack."""
+    stacks = (stacked_letters(image, contour) for contour in contours)
+    return [side_by_side(image, letters) for letters in stacks if letters is not None]
+
+
+def _ink_spans(strip: np.ndarray) -> list[list[int]]:
+    """Runs of the strip's columns that hold ink. A short run is an accent, and joins the nearer letter."""
+    contrast = strip.astype(np.float32).std(0).sum(1)
     inked = contrast > contrast.min() + 0.3 * (np.percentile(contrast, 80) - contrast.min())
     spans = np.flatnonzero(np.diff(inked, prepend=False, append=False)).reshape(-1, 2).tolist()
     shortest = 0.45 * max((stop - start for start, stop in spans), default=0)
     letters = [span for span in spans if span[1] - span[0] >= shortest]
-    for start, stop in itertools.filterfalse(letters.__contains__, spans):
+    for start, stop in [span for span in spans if span[1] - span[0] < shortest]:
         nearest = min(letters, key=lambda span: max(span[0] - stop, start - span[1]))
         nearest[:] = min(nearest[0], start), max(nearest[1], stop)
-    return [(start, stop) for start, stop in letters]
+    return letters

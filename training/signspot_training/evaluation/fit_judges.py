@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from signspot import assemble
-from signspot.job import Rivals, Words
+from signspot.job import Rivals
 from signspot.judge import Evidence, outline_judge
 from signspot.polygons import contour_regions
 from signspot.spotter import Spotter
@@ -61,7 +61,7 @@ def _text_cases(spotter: Spotter, splits: list[Split]) -> list[Case]:
         for path in split.labels:
             image = load_pixels(path)
             if split.kind == "crop":
-                found: Words = job.read_crop(image)
+                found = job.read_crop(image)
             else:
                 upright, turns, candidates = job.detect(image)
                 if turns:

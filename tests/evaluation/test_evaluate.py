@@ -1,0 +1,115 @@
+import json
+
+import numpy as np
+import pytest
+
+from pictures import Text, line, render
+from signspot import Word
+from signspot.cli.main import main
+from signspot_training.datasets import Label
+from signspot_training.evaluation.fit_judges import logistic_regression
+from signspot_training.evaluation.metrics import Tally, calibration_error
+
+
+def square(x):
+    return ((x, 0), (x + 10, 0), (x + 10, 10), (x, 10))
+
+
+def label(text, x, ignored=False):
+    return Label(np.float32(square(x)), text, ignored)
+
+
+def evaluate(capsys, *arguments):
+    assert main(["evaluate", *map(str, arguments)]) == 0
+    return capsys.readouterr().out
+
+
+@pytest.fixture
+def scenes(tmp_path):
+    picture = render([*line("PHỞ BÒ", 320, 100), *line("Lotus", 320, 300)])
+    picture.save(tmp_path / "images/a.png")
+    rows = [
+        ",".join([*(str(round(value)) for point in word.polygon for value in point), word.text])
+        for word in picture.words
+    ]
+    (tmp_path / "gt").mkdir()
+    (tmp_path / "gt/a.txt").write_text("\n".join([*rows, "0,0,20,0,20,20,0,20,missed"]), "utf-8")
+    return tmp_path
+
+
+def test_scene_figures():
+    tally = Tally()
+    labels = [label("PHỞ", 0), label("Bò", 20), label("missed", 40), label("", 60, ignored=True)]
+    words = [("phơ\u0309!", 1), ("BO", 20), ("noise", 61), ("PHỞ", 0), ("missed", 44)]
+    verdicts = tally.add_scene(labels, [Word(text, 0.5, square(x)) for text, x in words])
+    figures = tally.figures()
+    assert verdicts == [True, False, None, False, False]
+    assert (figures["det_p"], figures["det_r"], figures["det_f"]) == (50, 66.7, 57.1)
+    assert (figures["e2e_f"], figures["word_f"], figures["char_acc"]) == (28.6, 57.1, 50)
+
+
+def test_labels_without_text_give_only_detection_figures():
+    tally = Tally()
+    tally.add_scene([label("", 0)], [Word("any", 1, square(0))])
+    assert tally.figures() == {"images": 1, "det_p": 100, "det_r": 100, "det_f": 100}
+
+
+def test_a_transcript_is_a_multiset_without_contact_details():
+    tally = Tally()
+    tally.add_transcript(
+        ["NHÀ", "NHÀ", "HÀNG"], [Word(text, 1, ()) for text in ("nhà hàng", "HÀNG", "0903123456", "a@b.vn")]
+    )
+    assert tally.figures()["word_f"] == 66.7
+
+
+def test_crop_figures_count_a_missed_word_as_wrong():
+    tally = Tally()
+    for truth, texts in [("Việt", ["VIỆT"]), ("Nam", []), ("hàng", ["hang"]), ("a", ["xyz"])]:
+        tally.add_crop(truth, [Word(text, 1, ()) for text in texts])
+    assert (tally.figures()["word_acc"], tally.figures()["char_acc"]) == (25, 43.8)
+
+
+def test_calibration_error():
+    confidences, right = np.array([0.9] * 10 + [0.2] * 10), np.array([1] * 9 + [0] + [1] * 6 + [0] * 4)
+    assert calibration_error(confidences, right) == pytest.approx(0.2)
+
+
+def test_logistic_regression_recovers_its_coefficients():
+    draws = np.random.default_rng(0)
+    table = draws.normal(size=(20000, 2))
+    outcomes = draws.random(20000) < 1 / (1 + np.exp(-table @ [1.5, -0.5]))
+    np.testing.assert_allclose(logistic_regression(table, outcomes), [1.5, -0.5], atol=0.06)
+
+
+def test_reading_a_split_and_scoring_its_results_agree(scenes, capsys, signspot):
+    figures = json.loads(evaluate(capsys, scenes))
+    assert (figures["det_p"], figures["det_r"], figures["e2e_f"], figures["char_acc"]) == (100, 75, 85.7, 75)
+    (scenes / "results.jsonl").write_text(signspot("read", "images", "--format", "jsonl").stdout, "utf-8")
+    assert json.loads(evaluate(capsys, scenes, "--results", scenes / "results.jsonl")) == figures
+
+
+def test_results_for_another_split_are_refused_by_line(scenes, capsys):
+    (scenes / "results.jsonl").write_text('\n{"source": "b.png", "words": []}\n')
+    assert main(["evaluate", str(scenes), "--results", str(scenes / "results.jsonl")]) == 2
+    assert "results.jsonl:2: b.png is not in the split" in capsys.readouterr().err
+
+
+def test_a_folder_of_crops(tmp_path, capsys):
+    for name, text in [("1.png", "Việt"), ("2.png", "Nam")]:
+        render([Text(text, 70, 34)], (140, 68)).save(tmp_path / name)
+    (tmp_path / "labels.tsv").write_text("1.png\tViệt\n2.png\tNăm\n", "utf-8")
+    assert json.loads(evaluate(capsys, tmp_path))["word_acc"] == 50
+
+
+def test_the_ablation_table_has_each_pair_and_each_fusion(scenes, capsys):
+    rows = {
+        row.split(" | ")[0][2:]: row.split(" | ")[1:3] for row in evaluate(capsys, scenes, "--ablation").splitlines()
+    }
+    for title in (
+        "ctnet + svtr",
+        "db + abinet",
+        "paper's rule: ctnet + abinet, db + svtr",
+        "default, no early stop",
+        "default",
+    ):
+        assert rows[title] == ["85.7", "85.7"]

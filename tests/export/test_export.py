@@ -1,0 +1,120 @@
+import numpy as np
+import onnxruntime
+import pytest
+import torch
+
+from pictures import line, render
+from signspot import Reader
+from signspot.cli.main import main
+from signspot.onnx_networks import OnnxNetworks
+from signspot.unbend import unbend
+from signspot.weights import Weights
+from signspot_export.graphs import graphs_of
+from signspot_export.to_onnx import to_onnx
+from signspot_training.checkpoints import save_checkpoint
+from signspot_training.networks import Detector
+from signspot_training.shipped import load_model
+
+SHIPPED = Weights.open()
+SIGN = render([*line("PHỞ BÒ", 208, 70), *line("Lotus 24", 208, 170)], (416, 224))
+
+
+@pytest.fixture(scope="module")
+def models():
+    return {name: load_model(SHIPPED, name) for name in SHIPPED.models}
+
+
+@pytest.fixture(scope="module")
+def graphs(models):
+    return {graph.name: graph for name, model in models.items() for graph in graphs_of(name, model)}
+
+
+def in_torch(graph, feed):
+    with torch.no_grad():
+        outputs = graph.module(**{name: torch.tensor(value) for name, value in feed.items()})
+    outputs = outputs if isinstance(outputs, tuple) else (outputs,)
+    return {name: value.numpy() for name, value in zip(graph.outputs, outputs, strict=True)}
+
+
+def feeds(name, graphs):
+    """Inputs whose shapes all differ from the traced ones."""
+    contours = SIGN.contours
+    if name == "trunk":
+        return [{"image": SIGN.array[None]}, {"image": SIGN.array[None, 40:72, 100:132]}]
+    if "crops" in graphs[name].example:
+        return [{"crops": unbend(SIGN.array, contours, 192)}, {"crops": unbend(SIGN.array, contours[:1], 64)}]
+    features = in_torch(graphs["trunk"], {"image": SIGN.array[None]})["features"]
+    samples = in_torch(graphs["sampler"], {"features": features, "contours": contours})["samples"]
+    offered = [{"features": features, "contours": contours[:count], "samples": samples[:count]} for count in (4, 1)]
+    return [{key: feed[key] for key in graphs[name].example} for feed in offered]
+
+
+@pytest.mark.parametrize("name", [name for name in SHIPPED.graph_names if name != "stage2"])
+def test_onnx_equals_pytorch_at_untraced_shapes(name, graphs):
+    session = onnxruntime.InferenceSession(to_onnx(graphs[name]).SerializeToString())
+    for feed in feeds(name, graphs):
+        expected, given = (
+            in_torch(graphs[name], feed),
+            dict(zip(graphs[name].outputs, session.run(None, feed), strict=True)),
+        )
+        if name == "trunk":  # among the weak candidates, near ties may swap places
+            strong = expected["scores"] > 0.05
+            for outputs in (expected, given):
+                outputs["scores"], outputs["contours"] = outputs["scores"][strong], outputs["contours"][strong]
+        for key, value in expected.items():
+            np.testing.assert_allclose(
+                given[key].astype(float), value, atol=1 if value.dtype == np.uint8 else 5e-3, err_msg=key
+            )
+
+
+def test_the_rebuilt_detector_agrees_with_the_8_bit_graphs(graphs):
+    networks, feed = OnnxNetworks(SHIPPED), {"image": SIGN.array[None]}
+    rebuilt, shipped = in_torch(graphs["trunk"], feed), networks.run("trunk", **feed)
+    assert np.abs(rebuilt["features"] - shipped["features"]).mean() < 0.1 * np.abs(rebuilt["features"]).mean()
+    words = [outputs["kernels"] > 127 for outputs in (rebuilt, shipped)]
+    assert (words[0] & words[1]).sum() > 0.9 * (words[0] | words[1]).sum() > 1000
+    for stage in ("stage1", "stage2"):
+        feed = feeds(stage, graphs)[0]
+        np.testing.assert_allclose(
+            in_torch(graphs[stage], feed)["moved"], networks.run(stage, **feed)["moved"], atol=1.5
+        )
+
+
+@pytest.mark.parametrize("name", SHIPPED.recognizers)
+def test_a_rebuilt_recognizer_agrees_with_its_8_bit_graph(name, graphs):
+    feed = {"crops": unbend(SIGN.array, SIGN.contours, 96)}
+    rebuilt, shipped = in_torch(graphs[name], feed)["log_probs"], OnnxNetworks(SHIPPED).run(name, **feed)["log_probs"]
+    assert np.abs(np.exp(rebuilt) - np.exp(shipped)).sum(2)[:, :3].mean() < 0.1
+
+
+def test_the_rebuilt_detector_trains_with_both_of_dbs_maps():
+    detector = load_model(SHIPPED, "detector")
+    *_, db = detector(torch.tensor(SIGN.array).permute(2, 0, 1)[None] / 255)
+    thresholds = db[0, 1].sigmoid()
+    x, y = (SIGN.contours[0, 8] / 2).astype(int)
+    assert thresholds[y, x] > 0.4  # trained to rise on a word's edge
+    db.sum().backward()
+    assert all(
+        weight.grad.abs().sum() > 0 for weight in (detector.db_head[1].weight, detector.trunk.backbone.conv1.weight)
+    )
+
+
+def test_the_backbone_is_a_choice():
+    features, *_ = Detector("mobilenetv3_small_050").eval()(torch.zeros(1, 3, 64, 96))
+    assert features.shape == (1, 96, 8, 12)
+
+
+def test_a_checkpoint_becomes_a_weights_folder_that_reads_and_rebuilds(models, tmp_path, capsys):
+    save_checkpoint(models["svtr"], SHIPPED.models["svtr"], tmp_path / "svtr.safetensors")
+    command = ["export", "--checkpoints", str(tmp_path), "--out", str(tmp_path / "out")]
+    command += ["--calibration", str(SIGN.save(tmp_path / "sign.png"))]
+    assert main(command) == 0
+    weights = Weights.open(tmp_path / "out")
+    assert Reader(weights=weights.folder).read(SIGN.array).text == "PHỞ BÒ\nLotus 24"
+    stored = weights.graph_path("svtr").stat().st_size + weights.remainder_path("svtr").stat().st_size
+    assert stored < 1.25 * sum(weight.numel() for weight in models["svtr"].parameters())  # about a byte a weight
+    for key, rebuilt in load_model(weights, "svtr").state_dict().items():
+        original = models["svtr"].state_dict()[key]
+        assert (rebuilt - original).float().norm() <= 0.03 * original.float().norm(), key
+    assert main(command) == 2
+    assert "not empty" in capsys.readouterr().err

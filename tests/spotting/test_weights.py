@@ -1,0 +1,66 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from pictures import line, render
+from signspot import BadOptionError, Reader
+from signspot.weights import MANIFEST, SHIPPED
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for path in SHIPPED.glob("*.onnx"):
+        (tmp_path / path.name).symlink_to(path)
+    (tmp_path / MANIFEST).write_bytes((SHIPPED / MANIFEST).read_bytes())
+    return tmp_path
+
+
+def edit_manifest(folder, change):
+    manifest = json.loads((folder / MANIFEST).read_bytes())
+    change(manifest)
+    (folder / MANIFEST).write_text(json.dumps(manifest))
+
+
+def test_another_folders_thresholds_apply(folder):
+    picture = render(line("PHỞ BÒ", 320, 200)).array
+    assert Reader(weights=folder).read(picture).text == "PHỞ BÒ"
+    edit_manifest(folder, lambda manifest: manifest["thresholds"].update(word=1))
+    assert Reader(weights=folder).read(picture).words == ()
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda folder: (folder / MANIFEST).unlink(), "not a weights folder"),
+        (lambda folder: (folder / MANIFEST).write_text("{"), "not a weights folder"),
+        (lambda folder: (folder / "svtr.onnx").unlink(), "lacks the graphs svtr"),
+        (lambda folder: edit_manifest(folder, lambda manifest: manifest.update(format_version=99)), "format 99"),
+    ],
+)
+def test_a_broken_folder_names_its_fault(folder, damage, message):
+    damage(folder)
+    with pytest.raises(BadOptionError, match=message):
+        Reader(weights=folder)
+
+
+def test_a_damaged_graph_is_named(folder):
+    (folder / "trunk.onnx").unlink()
+    (folder / "trunk.onnx").write_bytes((SHIPPED / "trunk.onnx").read_bytes()[:1000])
+    with pytest.raises(BadOptionError, match=r"trunk\.onnx"):
+        Reader(weights=folder).read(render([]).array)
+
+
+def test_the_graphs_hold_no_local_paths():
+    assert not [path for path in SHIPPED.iterdir() if b"site-packages" in path.read_bytes()]
+
+
+def test_reading_loads_no_torch_and_leaves_no_telemetry(tmp_path):
+    """With its telemetry on, ONNX Runtime writes a device identifier under the home folder."""
+    script = "import sys, numpy, signspot; signspot.Reader().read(numpy.zeros((64, 64, 3), 'uint8'))"
+    script += "; print('torch' in sys.modules)"
+    environment = {"HOME": str(tmp_path), "PATH": os.environ["PATH"]}
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True) == "False\n"
+    assert list(tmp_path.iterdir()) == []
