@@ -80,6 +80,8 @@ class Reader:
             return self._spot(spotter, job)
         except BadImageError as error:
             return Failure(job.source, str(error))
+        except MemoryError:
+            return Failure(job.source, "not enough memory to read it")
 
     def _spot(self, spotter: Spotter, job: _Job) -> Page:
         counts: Counter[str] = Counter()

@@ -5,7 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Iterable
 from itertools import accumulate
+
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
 
 from signspot_client import Line, Page
 
@@ -18,12 +22,30 @@ def tokens(text: str) -> list[str]:
 
 def matching_lines(page: Page, query: str) -> list[Line]:
     """The lines that hold the query. It starts where a word does, and may run on into the next line."""
-    wanted = "".join(tokens(query))
-    found = [(token, number) for number, line in enumerate(page.lines) for token in tokens(line.text)]
-    letters = "".join(token for token, _ in found)
-    starts = [0, *accumulate(len(token) for token, _ in found)]
-    numbers: set[int] = set()
-    for first, start in enumerate(starts[:-1]):
-        if wanted and letters.startswith(wanted, start):
-            numbers.update(number for _, number in found[first : bisect_right(starts, start + len(wanted) - 1)])
-    return [page.lines[number] for number in sorted(numbers)]
+    wanted, text = "".join(tokens(query)), _Letters(page)
+    starts = [start for start in text.word_starts if wanted and text.letters.startswith(wanted, start)]
+    return text.lines_at(at for start in starts for at in range(start, start + len(wanted)))
+
+
+def nearest_lines(page: Page, query: str) -> tuple[float, list[Line]]:
+    """How like the query the closest stretch of the page is, from 0 to 1, and its lines."""
+    wanted, text = "".join(tokens(query)), _Letters(page)
+    stretches = [text.letters[start : start + len(wanted)] for start in text.word_starts]
+    if not wanted or not stretches:
+        return 0, []
+    stretch, likeness, index = process.extractOne(wanted, stretches, scorer=Indel.normalized_similarity)
+    return likeness, text.lines_at(range(text.word_starts[index], text.word_starts[index] + len(stretch)))
+
+
+class _Letters:
+    """A page's tokens, run together."""
+
+    def __init__(self, page: Page) -> None:
+        found = [(token, number) for number, line in enumerate(page.lines) for token in tokens(line.text)]
+        self.letters = "".join(token for token, _ in found)
+        self.word_starts = [0, *accumulate(len(token) for token, _ in found)][:-1]
+        self._lines, self._line_numbers = page.lines, [number for _, number in found]
+
+    def lines_at(self, positions: Iterable[int]) -> list[Line]:
+        numbers = {self._line_numbers[bisect_right(self.word_starts, position) - 1] for position in positions}
+        return [self._lines[number] for number in sorted(numbers)]

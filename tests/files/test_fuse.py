@@ -107,6 +107,14 @@ def test_two_members_outvote_a_surer_one(write, fuse):
     assert texts(fuse("0", "1", "2")[1][0]) == ["PHỞ"]
 
 
+def test_an_overconfident_member_can_be_trusted_less(write, fuse):
+    write("careful/a.txt", f"{ROW},0.8,PHỞ")
+    write("brash/a.txt", f"{ROW},0.99,PH")
+    assert texts(fuse("careful", "brash")[1][0]) == ["PH"]
+    assert texts(fuse("careful", "brash", "--trust", "1,0.5")[1][0]) == ["PHỞ"]
+    assert fuse("careful", "brash", "--trust", "1")[0] == 2
+
+
 def test_the_papers_rule_keeps_the_intersection_and_the_surer_text(write, fuse):
     write("east/res_a.txt", f"{ROW},0.6,PHO")
     write("sast/res_a.txt", "20,10,120,10,120,40,20,40,0.9,PHỞ")

@@ -9,8 +9,11 @@ from pathlib import Path
 from signspot.cli.output import with_plain_file_errors
 from signspot.outputs.saved import saved_results
 from signspot.outputs.writer import printable, title_of
-from signspot.search import matching_lines
-from signspot_client import Page
+from signspot.search import matching_lines, nearest_lines
+from signspot_client import Line, Page
+
+MIN_LIKENESS = 0.7
+SUGGESTIONS = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,11 +24,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 @with_plain_file_errors
 def run(args: argparse.Namespace) -> int:
     """Like grep, exits with 1 if there is no match."""
-    status = 1
+    found, near = False, []
     for page in (result for path in args.results for result in saved_results(path) if isinstance(result, Page)):
         if lines := matching_lines(page, args.query):
-            text = " / ".join(line.text for line in lines)
-            sys.stdout.buffer.write(f"{printable(title_of(page))}\t{printable(text)}\n".encode())
+            sys.stdout.buffer.write(f"{_row(page, lines)}\n".encode())
             sys.stdout.buffer.flush()
-            status = 0
-    return status
+            found = True
+        elif not found:
+            likeness, lines = nearest_lines(page, args.query)
+            if likeness >= MIN_LIKENESS:
+                near.append((-likeness, _row(page, lines)))
+    if not found:
+        closest = [row for _, row in sorted(near)[:SUGGESTIONS]]
+        print(f"signspot: no match{'; the closest are:' if closest else ''}", *closest, sep="\n", file=sys.stderr)
+    return 0 if found else 1
+
+
+def _row(page: Page, lines: list[Line]) -> str:
+    return f"{printable(title_of(page))}\t{printable(' / '.join(line.text for line in lines))}"

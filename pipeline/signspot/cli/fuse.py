@@ -24,13 +24,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="one spotter's result file or folder: JSON Lines, ICDAR text files, PaddleOCR's or RapidOCR's results",
     )
     add_fusion_argument(parser)
+    parser.add_argument(
+        "--trust", type=factors, metavar="1,0.5", help="for each member, a factor from 0 to 1 on its confidences"
+    )
     parser.add_argument("--images", metavar="DIR", help="the images, for their paths and sizes if no member has them")
     add_output_arguments(parser)
 
 
 @with_plain_file_errors
 def run(args: argparse.Namespace) -> int:
-    members = [read_member(path) for path in args.members]
+    trust = args.trust or [1] * len(args.members)
+    if len(trust) != len(args.members) or not all(0 <= factor <= 1 for factor in trust):
+        raise BadOptionError(f"--trust needs a number from 0 to 1 for each of the {len(args.members)} members")
+    members = [[e.trusted(factor) for e in read_member(path)] for path, factor in zip(args.members, trust, strict=True)]
     groups = match(members)
     if len(members) > 1 and all(members) and all(len(group) == 1 for group in groups):
         examples = " and ".join(member[0].source for member in members)
@@ -43,6 +49,10 @@ def run(args: argparse.Namespace) -> int:
     files = _files(names, args.images) if args.images else {}
     results = (fused_page(entries, args.fusion, files.get(name)) for entries, name in zip(pages, names, strict=True))
     return write_results(args, results, list({files.get(name, name) for name in names}))
+
+
+def factors(joined: str) -> list[float]:
+    return [float(factor) for factor in joined.split(",")]
 
 
 def _files(names: list[str], folder: str) -> dict[str, str]:

@@ -6,6 +6,7 @@ import argparse
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 from signspot.cli.options import add_reading_arguments, limit_blas_threads, reader_from
@@ -43,7 +44,9 @@ def run(args: argparse.Namespace) -> int:
     # Results that scroll by on the terminal show progress by themselves.
     if sys.stderr.isatty() and len(remaining) > 1 and (args.output or args.output_dir or not sys.stdout.isatty()):
         results = _with_progress(results, len(remaining))
-    return write_results(args, results, sources, Photos(piped), append=args.resume)
+    # Closing a client cancels its requests, which Ctrl-C would otherwise wait for.
+    with reader if isinstance(reader, AbstractContextManager) else nullcontext():
+        return write_results(args, results, sources, Photos(piped), append=args.resume)
 
 
 def _sources(args: argparse.Namespace) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,9 @@ class Entry:
     page: int = 1
     size: tuple[int, int] | None = None
 
+    def trusted(self, factor: float) -> Entry:
+        return replace(self, words=tuple(replace(w, confidence=round(w.confidence * factor, 5)) for w in self.words))
+
 
 def words_of(points: Any, text: str, confidence: float | None) -> list[Word]:
     """A region as a `Word`, though it may be a whole line. Nothing if it is marked to be ignored."""
@@ -33,7 +36,7 @@ def words_of(points: Any, text: str, confidence: float | None) -> list[Word]:
     points = np.array(points, float).reshape(-1, 2)
     if len(points) < 3 or not (abs(points) < MAX_COORDINATE).all():
         raise ValueError(f"a polygon needs three points or more, in pixels, not {points.ravel().tolist()[:8]}")
-    confidence = UNKNOWN_CONFIDENCE if confidence is None else confidence
+    confidence = UNKNOWN_CONFIDENCE if confidence is None else float(confidence)
     if not 0 <= confidence <= 1:
         raise ValueError(f"a confidence runs from 0 to 1, not {confidence}")
     # A detector's box without text must not beat a reading of the same word.
