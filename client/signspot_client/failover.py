@@ -57,6 +57,7 @@ class Attempts:
         self._deadline = time.monotonic() + timeout
         self._first_failure: float | None = None
         self._failed: set[str] = set()
+        self._met_fault = False
         self._backoff = FIRST_PAUSE
         self.pause = 0.0  # to sleep before the next try
 
@@ -83,7 +84,11 @@ class Attempts:
         if status == "DEADLINE_EXCEEDED":
             raise DeadlineError(f"no answer from {endpoint.address} within {self._timeout:g} s")
         if status not in RETRIED:
-            raise ServerError(f"{endpoint.address} failed: {message}")
+            if self._met_fault:
+                raise ServerError(f"{endpoint.address} failed: {message}")
+            self._met_fault = True  # it may be that one server's, so the image gets one more try
+            self._failed.add(endpoint.address)
+            return
         now = time.monotonic()
         endpoint.resting_until = now + REST
         self._first_failure = self._first_failure or now

@@ -112,8 +112,16 @@ def test_retries_try_every_endpoint_and_then_back_off(monkeypatch):
     assert not any(pauses[::2])
     assert pauses[1] <= failover.FIRST_PAUSE < failover.LONGEST_PAUSE / 2 <= max(pauses) <= failover.LONGEST_PAUSE
     assert 18 <= sum(pauses) <= 20
-    with pytest.raises(ServerError, match="bug"), failover.Attempts(endpoints, 1, 1).attempt():
-        raise InferenceServerException("bug", "StatusCode.INTERNAL")
+
+
+def test_a_fault_gets_one_more_try_elsewhere():
+    attempts, tried = failover.Attempts(failover.Endpoints(["a:1", "b:1"]), timeout=600, retry_for=20), []
+    with pytest.raises(ServerError, match="bug"):
+        while True:
+            with attempts.attempt() as address:
+                tried.append(address)
+                raise InferenceServerException("bug", "StatusCode.INTERNAL")
+    assert sorted(tried) == ["a:1", "b:1"]
 
 
 def test_the_client_needs_nothing_else_and_its_types_need_no_grpc():

@@ -15,6 +15,7 @@ import pytest
 from tritonclient.grpc import InferenceServerClient
 from tritonclient.utils import InferenceServerException
 
+from pictures import render
 from signspot.serving import preflight
 from signspot.serving.local import HOST, LocalServer, free_ports, wait_until
 from signspot.serving.repository import write_cpu_repository
@@ -24,11 +25,15 @@ from signspot_client import Client, DeadlineError, Failure, SignspotError, Unava
 
 QUEUED = 'nv_inference_pending_request_count{model="spotter",version="1"}'
 GATE = """
-import os, time
+import pathlib, time
+gate, fault = pathlib.Path({gate!r}), pathlib.Path({fault!r})
+fault.unlink(missing_ok=True)
 class TritonPythonModel(TritonPythonModel):
     def execute(self, requests):
-        while os.path.exists({gate!r}):
+        while gate.exists():
             time.sleep(0.01)
+        if fault.exists() and requests[0].inputs()[0].as_numpy()[0, 0, 0, 0] <= int(fault.read_text()):
+            raise RuntimeError("a fault")
         return super().execute(requests)
 """
 
@@ -49,13 +54,16 @@ def gone(process):
 
 
 class GatedServer(LocalServer):
-    """Two spotters. Its trunk can be held, so that no test depends on how fast it reads."""
+    """Two spotters. Its trunk can be held, so that no test depends on how fast it reads.
+
+    Until the next restart, the trunk fails on a picture whose corner is no redder than the number in `fault`.
+    """
 
     def __init__(self, folder, queue=None):
-        self.gate = folder / "gate"
+        self.gate, self.fault = folder / "gate", folder / "fault"
         write_cpu_repository(folder / "models", Weights.open(), cores=1, queue=queue)
         with (folder / "models/trunk/1/model.py").open("a") as script:
-            script.write(GATE.format(gate=str(self.gate)))
+            script.write(GATE.format(gate=str(self.gate), fault=str(self.fault)))
         super().__init__("--repository", folder / "models")
 
     @contextmanager
@@ -91,6 +99,26 @@ def test_a_killed_or_frozen_process_is_replaced_and_the_client_loses_nothing(sma
     assert all(map(gone, before))
     assert regions
     assert not any(region.exists() for region in regions)
+
+
+def test_a_network_that_fails_on_one_image_costs_only_that_one(small_server, photos, pages):
+    small_server.fault.write_text("0")
+    log = small_server.log
+    with Client(small_server.endpoint, concurrency=2) as client:
+        first, failed, last = client.read_all([photos[0], render([], background="black").encode(), photos[3]])
+    small_server.fault.unlink()
+    assert [first, last] == [pages[0], pages[3]]
+    assert "a fault" in failed.error
+    assert "restarting" not in small_server.log.removeprefix(log)
+
+
+def test_a_network_that_fails_on_everything_is_restarted(small_server, photos, pages):
+    restarts = small_server.log.count("signspot: ready")
+    with Client(small_server.endpoint, concurrency=1) as client:
+        assert client.read(photos[3]) == pages[3]
+        small_server.fault.write_text("255")
+        assert list(client.read_all([photos[3]] * 4))[-1] == pages[3]
+    wait_until(lambda: small_server.log.count("signspot: ready") == restarts + 1)
 
 
 def test_a_full_queue_refuses_at_once_and_the_rest_are_answered(small_server, photos, pages):

@@ -10,7 +10,7 @@ from signspot.serving.bls import BlsNetworks, NetworkDownError
 from signspot.serving.metrics import Metrics
 from signspot.serving.service import Service
 from signspot.serving.settings import Settings
-from signspot_client import BadOptionError, protocol
+from signspot_client import BadOptionError, ServerError, protocol
 
 
 class TritonPythonModel:
@@ -34,6 +34,8 @@ class TritonPythonModel:
         except NetworkDownError as error:
             pb_utils.Logger.log_error(str(error))
             return failure(error, pb_utils.TritonError.UNAVAILABLE)
+        except ServerError as error:
+            return failure(error, pb_utils.TritonError.INTERNAL)
         return pb_utils.InferenceResponse([pb_utils.Tensor(protocol.OUTPUT, np.frombuffer(pages, np.uint8))])
 
 

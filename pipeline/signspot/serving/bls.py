@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import time
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,14 @@ import numpy as np
 from signspot.networks import OPAQUE_OUTPUTS, OUTPUTS
 from signspot.onnx_networks import OnnxNetworks
 from signspot.serving.settings import Settings
+from signspot.serving.triton import UNHEALTHY
+from signspot_client import ServerError
+
+FAILURES_IN_A_ROW = 3
 
 
 class NetworkDownError(Exception):
-    """A network's model did not answer. The image is not at fault, so the caller should try again."""
+    """A network's model is broken. The caller should try again, and the supervisor, which reads the log, restarts."""
 
 
 class BlsNetworks:
@@ -25,6 +30,7 @@ class BlsNetworks:
         self._local = OnnxNetworks(settings.weights)
         # Only a GPU deployment has torch. It takes seconds to import, which the first request should not pay.
         self._torch: Any = importlib.import_module("torch") if settings.device else None
+        self._failures: Counter[str] = Counter()
         self.side_step = settings.side_step
         self.seconds = 0.0  # spent in `run` so far
 
@@ -48,9 +54,17 @@ class BlsNetworks:
             preferred_memory=triton.PreferredMemory(memory, 0),
         ).exec()
         if response.has_error():
-            raise NetworkDownError(f"{name}: {response.error().message()}")
+            raise self._failure(name, response.error().message())
+        del self._failures[name]
         tensors = {tensor.name(): tensor for tensor in response.output_tensors()}
         return {key: tensors[key] if key in OPAQUE_OUTPUTS else self._array(tensors[key]).copy() for key in outputs}
+
+    def _failure(self, name: str, message: str) -> Exception:
+        """One failure may be the image's doing. Several in a row are the model's, as after a GPU fault."""
+        self._failures[name] += 1
+        if UNHEALTHY in message or self._failures[name] >= FAILURES_IN_A_ROW:
+            return NetworkDownError(f"{name} {UNHEALTHY}: {message}")
+        return ServerError(f"{name}: {message}")
 
     def _tensor(self, name: str, value: Any) -> Any:
         if isinstance(value, self._triton.Tensor):

@@ -55,7 +55,7 @@ class Supervisor:
         log.info("ready: gRPC on %s:%d, HTTP on %d, metrics on %d", *vars(self._address).values())
         _wait(triton, lambda: self._signals > 0)
         if not triton.intact:
-            log.error("a process of the server died; restarting")
+            log.error("a process of the server died or keeps failing; restarting")
             return False
         return self._drain(triton)
 

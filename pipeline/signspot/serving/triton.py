@@ -23,7 +23,7 @@ from signspot_client import protocol
 # Callers may read photos and see health, metadata and statistics. These would let them change the server.
 CLOSED_APIS = "model-repository,shared-memory,trace,logging"
 READY = "/v2/health/ready"
-STUCK = b"is not healthy"  # Triton has given up on a model process that still exists
+UNHEALTHY = "is not healthy"  # how Triton, and so the spotter too, reports a model that no longer answers
 PR_SET_PDEATHSIG = 1
 
 
@@ -70,7 +70,7 @@ class Triton:
         assert self._process.stdout is not None
         with self._process.stdout as lines:
             for line in lines:
-                self._stuck |= line.startswith(b"E") and STUCK in line
+                self._stuck |= line.startswith(b"E") and UNHEALTHY.encode() in line
                 if not any(text in line for text in harmless):
                     with contextlib.suppress(OSError):  # an unread pipe would block the server
                         os.write(sys.stderr.fileno(), line)
