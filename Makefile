@@ -6,7 +6,7 @@ BIN = $(VENV)/bin
 PEER = .venv-peer
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: test lint check-install system evaluate ablation benchmark
+.PHONY: test lint check-install system evaluate ablation benchmark perf gpu-check
 
 test: $(VENV)/installed system
 	$(BIN)/pytest
@@ -30,6 +30,16 @@ benchmark: $(VENV)/installed $(PEER)/installed
 	$(BIN)/python benchmarks/speed.py $(DATA)/vistreets/train/images $(DATA)/words/iiit5k/train --peer $(PEER)/bin/python
 	$(BIN)/python benchmarks/tradeoff.py $(DATA)/vistreets/val --peer $(PEER)/bin/python --plot docs/tradeoff.svg
 
+PHOTOS ?= $(or $(wildcard $(DATA)/vistreets/val/images/*),docs/sample.jpg)
+perf: $(VENV)/installed
+	@$(BIN)/python benchmarks/perf_sweep.py $(PHOTOS) $(if $(SERVER),--server $(SERVER))
+
+# Needs a GPU, and Docker with NVIDIA's container toolkit.
+gpu-check:
+	docker build -f deploy/Dockerfile -t signspot:0.1.0 .
+	docker run --rm --init --gpus 1 --shm-size 4g -v "$(CURDIR):/checkout:ro" -w /checkout signspot:0.1.0 sh -c \
+		'python3 -c "import torch; torch.cuda.init()" && pytest -s -p no:cacheprovider tests/serving/test_gpu.py'
+
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable '.[serve,train,dev]'
@@ -42,5 +52,5 @@ $(PEER)/installed:
 
 # The tests drive a real browser and a real proxy.
 system:
-	@export PATH="$$PATH:/usr/sbin"; which chromium chromedriver nginx >/dev/null || \
-		{ $(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq chromium chromium-driver nginx-light; }
+	@export PATH="$$PATH:/usr/sbin"; which chromium chromedriver nginx curl jq >/dev/null || \
+		{ $(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq chromium chromium-driver nginx-light curl jq; }

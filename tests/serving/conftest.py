@@ -1,7 +1,6 @@
 import pytest
 
 from pictures import Text, arc, line, render
-from signspot.reader import Reader
 from signspot.serving.local import LocalServer
 from signspot.weights import Weights
 from signspot_client import Client
@@ -19,11 +18,6 @@ def server():
 def client(server):
     with Client(server.endpoint) as connected:
         yield connected
-
-
-@pytest.fixture(scope="package")
-def reader():
-    return Reader()
 
 
 @pytest.fixture(scope="package")
