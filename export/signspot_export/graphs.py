@@ -11,7 +11,7 @@ from torch.export import Dim
 from signspot.contours import POINTS, from_box
 from signspot.networks import CANDIDATES, OUTPUTS
 from signspot.unbend import CROP_HEIGHT
-from signspot_training.networks import Detector
+from signspot_training.networks import Detector, Sast
 from signspot_training.networks.contour_stage import ContourStage, sample_features
 from signspot_training.networks.init_head import strongest_peaks
 from signspot_training.networks.trunk import FEATURES
@@ -49,6 +49,15 @@ class StageGraph(nn.Module):
         return moved, logits.sigmoid()
 
 
+class SastGraph(nn.Module):
+    def __init__(self, head: Sast) -> None:
+        super().__init__()
+        self.head = head
+
+    def forward(self, features: Tensor) -> Tensor:
+        return self.head(features.to(next(self.head.parameters()).dtype)).float()
+
+
 class RecognizerGraph(nn.Module):
     def __init__(self, recognizer: nn.Module) -> None:
         super().__init__()
@@ -64,7 +73,7 @@ class Graph:
     name: str
     module: nn.Module
     example: dict[str, Tensor]
-    free_axes: dict[str, dict[int, object]]
+    free_axes: dict[str, dict[int, Dim]]
 
     @property
     def outputs(self) -> tuple[str, ...]:
@@ -75,6 +84,16 @@ def graphs_of(name: str, model: nn.Module) -> list[Graph]:
     """The graphs of the model called `name` in a weights folder."""
     model.eval()
     count = Dim("count", max=65535)
+    feature_axes = {2: Dim("rows"), 3: Dim("columns")}
+    if isinstance(model, Sast):
+        return [
+            Graph(
+                name,
+                SastGraph(model).eval(),
+                {"features": torch.zeros(1, FEATURES, 16, 20)},
+                {"features": feature_axes},
+            )
+        ]
     if not isinstance(model, Detector):
         crops = torch.zeros(2, CROP_HEIGHT, 96, 3, dtype=torch.uint8)
         width = 4 * Dim("steps", min=4, max=4096)
@@ -91,7 +110,7 @@ def graphs_of(name: str, model: nn.Module) -> list[Graph]:
         "sampler",
         SamplerGraph().eval(),
         {"features": torch.zeros(1, FEATURES, 16, 20), "contours": contours},
-        {"features": {2: Dim("rows"), 3: Dim("columns")}, "contours": {0: count}},
+        {"features": feature_axes, "contours": {0: count}},
     )
     stage_example = {"samples": torch.zeros(3, POINTS, 2 * FEATURES), "contours": contours}
     stages = [

@@ -7,7 +7,8 @@
 |                |                                              | kernels uint8 (b, h/2, w/2)                          |
 | sampler        | features (1, 96, r, c), contours (n, 32, 2)  | samples (n, 32, 192)                                 |
 | stage1, stage2 | samples, contours                            | moved (n, 32, 2), verdicts (n, 2): word, upside down |
-| svtr, abinet   | crops uint8 (n, 48, width, 3)                | log_probs (n, steps, classes)                        |
+| sast           | features                                     | maps (1, 15, h/4, w/4)                               |
+| recognizers    | crops uint8 (n, 48, width, 3)                | log_probs (n, steps, classes)                        |
 
 Other tensors are float32. Sampling is a graph of its own so that contours of different photos can share a batch.
 """
@@ -33,14 +34,16 @@ class Recognizer(NamedTuple):
 RECOGNIZERS = {
     "svtr": Recognizer(ctc=True, widths=CROP_WIDTHS, max_letters=128),
     "abinet": Recognizer(ctc=False, widths=(96, 192), max_letters=25),
+    "spin": Recognizer(ctc=False, widths=(96, 192), max_letters=25),
 }
-EXTRA_DETECTORS: tuple[str, ...] = ()
+EXTRA_DETECTORS: tuple[str, ...] = ("sast",)
 
 OUTPUTS = {
     "trunk": ("features", "scores", "contours", "kernels"),
     "sampler": ("samples",),
     "stage1": ("moved", "verdicts"),
     "stage2": ("moved", "verdicts"),
+    "sast": ("maps",),
     **dict.fromkeys(RECOGNIZERS, ("log_probs",)),
 }
 

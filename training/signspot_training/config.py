@@ -23,6 +23,7 @@ from pydantic import (
     model_validator,
 )
 
+from signspot.text_files import read_text
 from signspot_training.datasets import Scene, WordCrop
 
 Item = TypeVar("Item", Scene, WordCrop)
@@ -82,10 +83,14 @@ class Source(Section):
     path: DataPath
     share: PositiveFloat = 1
     skip: list[str] = []  # patterns of image names to leave out
+    hold_out: NonNegativeInt = 0  # leaves out the images that a validation with this `every` takes
     trust: Share = 1  # weight of the unlabelled background; under 1 where the labels miss words
     long_side: PositiveInt = 900  # the size around which the detector sees these photos
 
     def kept(self, items: list[Item]) -> list[Item]:
+        items = sorted(items, key=lambda item: item.image.name)
+        if self.hold_out:
+            del items[:: self.hold_out]
         return [item for item in items if not any(fnmatch(item.image.name, pattern) for pattern in self.skip)]
 
 
@@ -93,6 +98,9 @@ class Validation(Section):
     path: DataPath
     every: PositiveInt = 1
     long_side: PositiveInt = 960
+
+    def kept(self, items: list[Item]) -> list[Item]:
+        return sorted(items, key=lambda item: item.image.name)[:: self.every]
 
 
 class Recipe(Section):
@@ -177,7 +185,7 @@ def load_recipe(name: str, data: Path = Path(), changes: Sequence[str] = ()) -> 
     if not path.is_file():
         raise ValueError(f"{name}: neither a file nor one of the recipes {', '.join(sorted(built_in))}")
     table: dict[str, Any] = {}
-    for origin, text in [(name, path.read_text(encoding="utf-8-sig")), *((line, line) for line in changes)]:
+    for origin, text in [(name, read_text(path)), *((line, line) for line in changes)]:
         try:
             _merge(table, tomllib.loads(text))
         except tomllib.TOMLDecodeError as error:

@@ -12,7 +12,6 @@ from signspot.contours import half_turn, heights
 from signspot_training.config import Objective, Thresholds
 from signspot_training.datasets import Label, Scene
 from signspot_training.datasets.outlines import contours_of
-from signspot_training.datasets.pictures import load_pixels
 from signspot_training.detection.predict import find_words, suppress
 from signspot_training.recognition.crops import plain_crop
 from signspot_training.recognition.predict import read_crops
@@ -69,7 +68,7 @@ def judge(contour: np.ndarray, score: float, vouched: bool, readings: list[tuple
 
 def relabel(scene: Scene, detector: Any, recognizers: list[Any]) -> Scene:
     """Labels a photo afresh. Its own regions, if it has any, are taken as hints."""
-    image = load_pixels(scene.image)
+    image = scene.pixels()
     given = contours_of([word for word in scene.words if not word.ignored])
     contours, scores = _candidates(detector, image, given)
     crops = [plain_crop(image, contour, margin) for contour in contours for margin in MARGINS]
@@ -78,4 +77,4 @@ def relabel(scene: Scene, detector: Any, recognizers: list[Any]) -> Scene:
     for index, (contour, score, vouched) in enumerate(zip(contours, scores, lie_in(contours, given), strict=True)):
         views = slice(index * len(MARGINS), (index + 1) * len(MARGINS))
         labels.append(judge(contour, score, vouched, [reading for member in readings for reading in member[views]]))
-    return Scene(scene.image, labels + [word for word in scene.words if word.ignored])
+    return Scene(scene.image, labels + [word for word in scene.words if word.ignored], scene.as_displayed)

@@ -16,7 +16,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
-from signspot_training.config import Run
+from signspot_training.config import Recipe, Run
 from signspot_training.processes import Processes
 
 STATE_FORMAT = 1
@@ -80,11 +80,12 @@ class _Batches(Dataset):
 
 
 class Trainer:
-    def __init__(self, job: Job, run: Run, out: Path, processes: Processes) -> None:
-        self.job, self.run, self.out, self.processes = job, run, out, processes
+    def __init__(self, job: Job, recipe: Recipe, out: Path, processes: Processes) -> None:
+        self.job, self.run, self.out, self.processes = job, recipe.run, out, processes
+        self._identity = recipe.model_dump_json(exclude={"run": {"workers", "compile"}})
         self.model = job.model.to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.average = copy.deepcopy(self.model).eval().requires_grad_(False)
-        self.optimiser = make_optimiser(self.model, run)
+        self.optimiser = make_optimiser(self.model, self.run)
         self._tracked = [[t for t in (*m.parameters(), *m.buffers()) if t.is_floating_point()] for m in self._models]
         self._parts = [list(part.parameters()) for part in self.model.children()]
         self._weights = list(self.model.parameters())
@@ -97,7 +98,10 @@ class Trainer:
 
     def fit(self, seconds_spent: float = 0) -> list[dict[str, float]]:
         """Trains to the end of the run, from the state in the output folder if there is one. Returns the curves."""
+        self.out.mkdir(parents=True, exist_ok=True)
         self._resume()
+        if not self.step:
+            self._report({})
         started = time.monotonic() - self.seconds - seconds_spent  # `minutes` bounds the whole command
         seed = f"{self.run.seed} {self.processes.rank}"
         loader = DataLoader(
@@ -158,11 +162,13 @@ class Trainer:
             figures = {"step": self.step, "seconds": self.seconds} | figures | self.job.validate(self.average)
         self.curves.append({name: round(value, 4) for name, value in figures.items()})
         print(json.dumps(self.curves[-1]), flush=True)
-        self.out.mkdir(parents=True, exist_ok=True)
+        if not self.step:
+            return
         self.job.save(self.average, self.out)
         (self.out / CURVES_FILE).write_text("".join(json.dumps(point) + "\n" for point in self.curves))
         state = {name: part.state_dict() for name, part in self._stateful().items()}
-        state |= {"format": STATE_FORMAT, "step": self.step, "seconds": self.seconds, "curves": self.curves}
+        state |= {"format": STATE_FORMAT, "recipe": self._identity}
+        state |= {"step": self.step, "seconds": self.seconds, "curves": self.curves}
         partial = self.out / f"{STATE_FILE}.partial"  # a kill must never leave half a state
         torch.save(state, partial)
         partial.replace(self.out / STATE_FILE)
@@ -177,6 +183,8 @@ class Trainer:
         state = torch.load(path, map_location=self.processes.device)
         if state["format"] != STATE_FORMAT:
             raise ValueError(f"{path} has format {state['format']}, and this release reads {STATE_FORMAT}")
+        if state["recipe"] != self._identity:
+            raise ValueError(f"{self.out} holds a run of another recipe: remove it, or choose another folder")
         for name, part in self._stateful().items():
             part.load_state_dict(state[name])
         self.step, self.seconds, self.curves = state["step"], state["seconds"], state["curves"]

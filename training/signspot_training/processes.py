@@ -42,11 +42,11 @@ def best_device() -> torch.device:
 
 
 @contextmanager
-def join_processes(fixed_shapes: bool = True) -> Iterator[Processes]:
+def join_processes() -> Iterator[Processes]:
     device = best_device()
     if device.type == "cuda":
         torch.cuda.set_device(device)
-        torch.backends.cudnn.benchmark = fixed_shapes
+        torch.backends.cudnn.benchmark = True
         torch.set_float32_matmul_precision("high")
     if not dist.is_torchelastic_launched():
         yield Processes(device)

@@ -21,4 +21,4 @@ def run_recipe(recipe: DetectorRecipe | RecognizerRecipe, start: dict[str, Any],
     with join_processes() as processes:
         torch.manual_seed(recipe.run.seed)  # new layers must start alike in every process
         job: Job = DetectorJob(recipe, start) if isinstance(recipe, DetectorRecipe) else RecognizerJob(recipe, start)
-        return Trainer(job, recipe.run, out, processes).fit(time.monotonic() - began)
+        return Trainer(job, recipe, out, processes).fit(time.monotonic() - began)

@@ -1,29 +1,53 @@
-"""The figures that training reports as it runs."""
+"""The figures that training reports as it runs, from the networks alone: no second look, fusion or lexicon."""
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
-import shapely
 
-from signspot_training.datasets import Label
+from signspot_client import Word
+from signspot_training.config import DetectorRecipe, Validation
+from signspot_training.datasets import holds_words, read_scenes, read_words
+from signspot_training.datasets.outlines import contours_of
+from signspot_training.datasets.pictures import load_pixels
+from signspot_training.detection.predict import find_words
+from signspot_training.evaluation.metrics import Tally, fold
+from signspot_training.networks import Detector
+from signspot_training.recognition.crops import plain_crop, whole_word
+from signspot_training.recognition.predict import read_crops
 
 
-def fold(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+class PhotoSplit:
+    def __init__(self, split: Validation) -> None:
+        self._long_side = split.long_side
+        self._scenes = split.kept(read_scenes(split.path))
+
+    def det_f(self, detector: Detector, recipe: DetectorRecipe) -> float:
+        tally = Tally()
+        for scene in self._scenes:
+            contours, _ = find_words(detector, scene.pixels(), self._long_side, recipe.objective, recipe.thresholds)
+            tally.add_scene(scene.words, [Word("", 1, contour) for contour in contours])
+        return tally.figures().get("det_f", 0)
 
 
-def det_f(truths: list[list[Label]], found: list[np.ndarray]) -> float:
-    hits = total = 0
-    for labels, contours in zip(truths, found, strict=True):
-        regions = [(shapely.make_valid(shapely.Polygon(w.points)), w.ignored) for w in labels if len(w.points) > 2]
-        wanted, ignored = ([shape for shape, flag in regions if flag == kind] for kind in (False, True))
-        shapes = shapely.make_valid(shapely.polygons(contours))
-        given = [s for s in shapes if not any(s.intersection(other).area > s.area / 2 for other in ignored)]
-        total += len(wanted) + len(given)
-        for shape in wanted:
-            for index, other in enumerate(given):
-                if 3 * shape.intersection(other).area > shape.area + other.area:
-                    hits += 1
-                    del given[index]
-                    break
-    return 200 * hits / max(total, 1)
+class WordSplit:
+    def __init__(self, split: Validation) -> None:
+        self._crops: list[np.ndarray] = []
+        self._texts: list[str] = []
+        if holds_words(split.path):
+            for word in split.kept(read_words(split.path)):
+                image = load_pixels(word.image)
+                self._crops.append(plain_crop(image, whole_word(word, image)))
+                self._texts.append(word.text)
+        else:
+            for scene in split.kept(read_scenes(split.path)):
+                image, labels = scene.pixels(), [label for label in scene.words if label.text]
+                self._crops += [plain_crop(image, contour) for contour in contours_of(labels)]
+                self._texts += [label.text for label in labels]
+        if not self._texts:
+            raise ValueError(f"{split.path} has no word with a text to validate on")
+
+    def word_acc(self, recognizer: Any) -> float:
+        readings = zip(read_crops(recognizer, self._crops), self._texts, strict=True)
+        return round(100 * sum(fold(read) == fold(text) for (read, _), text in readings) / len(self._texts), 1)

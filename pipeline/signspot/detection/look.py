@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from signspot.contours import bounds, heights
-from signspot.detection import db
+from signspot.detection import db, sast
 from signspot.detection.candidates import Candidates
 from signspot.detection.stages import refine
 from signspot.detection.views import Pyramid, Sheet, View, pack
@@ -65,7 +65,10 @@ class Looker:
         if name == "ctnet":
             strong = maps["scores"][0] > self.thresholds.candidate
             return maps["contours"][0, strong], maps["scores"][0, strong]
-        contours, scores = db.outlines(maps["kernels"][0])
+        if name == "sast":
+            contours, scores = sast.outlines(self.networks.run("sast", features=maps["features"])["maps"][0])
+        else:
+            contours, scores = db.outlines(maps["kernels"][0])
         return contours, 2 * scores - 1  # a blob's mean is over a half by construction
 
 

@@ -11,9 +11,9 @@ from signspot.weights import SHIPPED
 from signspot_training.commands.errors import as_message
 from signspot_training.datasets import Scene, read_scenes
 from signspot_training.datasets.pictures import list_images
-from signspot_training.datasets.writing import write_scene
+from signspot_training.datasets.writing import require_empty, unique_names, write_scene
 from signspot_training.labelling import relabel
-from signspot_training.processes import join_processes
+from signspot_training.processes import best_device
 from signspot_training.starting import load_networks
 
 
@@ -24,13 +24,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with as_message(), join_processes(fixed_shapes=False) as processes:
-        if args.out.resolve() == args.photos.resolve():
-            raise ValueError("--out must be another folder, or the labels given would be lost")
-        scenes = [Scene(image, []) for image in list_images(args.photos)] or read_scenes(args.photos)
-        networks = {name: network.to(processes.device) for name, network in load_networks(args.weights).items()}
+    with as_message():
+        require_empty(args.out)
+        photos = list_images(args.photos) if args.photos.is_dir() else []
+        scenes = [Scene(image, [], as_displayed=True) for image in photos] or read_scenes(args.photos)
+        networks = {name: network.to(best_device()) for name, network in load_networks(args.weights).items()}
         if missing := {"detector", "svtr", "abinet"} - networks.keys():
             raise ValueError(f"{args.weights} lacks {', '.join(sorted(missing))}")
-        for scene in tqdm(scenes[processes.rank :: processes.count], disable=None):
-            write_scene(relabel(scene, networks["detector"], [networks["svtr"], networks["abinet"]]), args.out)
+        for scene, name in tqdm(list(zip(scenes, unique_names(scenes), strict=True)), disable=None):
+            write_scene(relabel(scene, networks["detector"], [networks["svtr"], networks["abinet"]]), name, args.out)
     return 0

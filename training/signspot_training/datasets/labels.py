@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
+from signspot.text_files import read_text
+from signspot_client import BadOptionError, SignspotError
+from signspot_training.datasets.pictures import load_pixels
+
 T = TypeVar("T")
 
 
-class LabelError(ValueError):
+class LabelError(BadOptionError):
     """A data set cannot be read. The message names the file, and the line where there is one."""
 
 
@@ -30,6 +35,10 @@ class Label:
 class Scene:
     image: Path
     words: list[Label]
+    as_displayed: bool = False  # the labels fit the photo once EXIF has turned it
+
+    def pixels(self) -> np.ndarray:
+        return load_pixels(self.image, self.as_displayed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +51,7 @@ class WordCrop:
 
 
 def clean(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip())
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def points_of(numbers: Sequence[object]) -> np.ndarray:
@@ -66,22 +75,24 @@ def make_label(points: np.ndarray, text: str, ignored: bool = False) -> Label:
     return Label(points, text)
 
 
-def read_text(path: Path) -> str:
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Whatever is wrong with the labels read inside becomes a `LabelError` that names `place`."""
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise LabelError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except OSError as error:
-        raise LabelError(f"{path}: {error.strerror}") from None
+        yield
+    except SignspotError:
+        raise
+    except KeyError as error:
+        raise LabelError(f"{place}: {error} is missing") from None
+    except (ValueError, TypeError, AttributeError, SyntaxError) as error:
+        raise LabelError(f"{place}: {error}") from None
 
 
 def parse_lines(path: Path, parse: Callable[[str], T]) -> list[T]:
-    """Applies `parse` to each line that is not blank. Its ValueError gains the file and line."""
+    """Applies `parse` to each line that is not blank."""
     parsed = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if line.strip():
-            try:
+            with located(f"{path}:{number}"):
                 parsed.append(parse(line))
-            except ValueError as error:
-                raise LabelError(f"{path}:{number}: {error}") from None
     return parsed

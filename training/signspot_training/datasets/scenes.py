@@ -1,52 +1,66 @@
-"""Folders of labelled photos."""
+"""Finds a data set's photos and labels, whatever its layout."""
 
 from __future__ import annotations
 
-import math
+import logging
 import re
+from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
+from signspot_training.datasets.index_formats import read_coco, read_paddle
+from signspot_training.datasets.labels import LabelError, Scene
+from signspot_training.datasets.line_formats import SUFFIXES, reader_for
+from signspot_training.datasets.pictures import list_images
 
-from signspot_training.datasets.labels import Label, LabelError, Scene, make_label, parse_lines, points_of
-
-NUMBER = re.compile(r"\s*-?\d+(\.\d+)?\s*")
-
-
-def quad_line(line: str) -> Label:
-    """`x1,y1,...,x4,y4,text`: the text may hold commas."""
-    fields = line.split(",", 8)
-    if len(fields) < 8:
-        raise ValueError("expected x1,y1,...,x4,y4,text")
-    return make_label(points_of(fields[:8]), "".join(fields[8:]))
+PADDLE_INDEX = "Label.txt"
 
 
-def polygon_line(line: str) -> Label:
-    """`x1,y1,...,xn,yn,text`: the last field is always text, even when it is all digits."""
-    fields = line.split(",")
-    numbers = next((i for i, field in enumerate(fields[:-1]) if not NUMBER.fullmatch(field)), len(fields) - 1)
-    count = numbers // 2 * 2
-    return make_label(points_of(fields[:count]), ",".join(fields[count:]))
-
-
-def td500_line(line: str) -> Label:
-    """`index difficult x y width height angle`: a box, turned about its centre by radians."""
-    _, difficult, x, y, width, height, angle = map(float, line.split())
-    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * (width / 2, height / 2)
-    cos, sin = math.cos(angle), math.sin(angle)
-    turned = corners @ np.array([[cos, sin], [-sin, cos]]) + (x + width / 2, y + height / 2)
-    return make_label(turned.astype(np.float32), "", bool(difficult))
-
-
-def read_scenes(path: Path) -> list[Scene]:
-    """Reads `images/` and `gt/`, in the order of the images' names."""
-    if not (path / "images").is_dir() or not (path / "gt").is_dir():
-        raise LabelError(f"{path}: expected the folders images and gt")
-    scenes = []
-    for image in sorted((path / "images").iterdir()):
-        names = {f"{image.stem}.txt": polygon_line, f"gt_{image.stem}.txt": quad_line, f"{image.stem}.gt": td500_line}
-        name = next((name for name in names if (path / "gt" / name).is_file()), None)
-        if name is None:
-            raise LabelError(f"{image}: no label file in {path / 'gt'}")
-        scenes.append(Scene(image, parse_lines(path / "gt" / name, names[name])))
+def read_scenes(path: Path, labels: Path | None = None) -> list[Scene]:
+    """`path` is a folder of photos, one with `images/` and `gt/`, or an index file. `labels` may lie elsewhere."""
+    for given in (path, labels or path):
+        if not given.exists():
+            raise LabelError(f"{given} does not exist")
+    if path.is_file():
+        path, labels = path.parent, path
+    images = path / "images" if (path / "images").is_dir() else path
+    labels = labels or next((place for place in (path / "gt", path / PADDLE_INDEX) if place.exists()), images)
+    if labels.is_file():
+        scenes = (read_coco if labels.suffix.lower() == ".json" else read_paddle)(labels, images)
+    else:
+        scenes = _pair(list_images(images), labels)
+    if not scenes:
+        raise LabelError(f"{path} holds no photos")
     return scenes
+
+
+def _name(path: Path) -> str:
+    return re.sub(r"^(poly_)?gt_", "", path.stem)
+
+
+def _number(path: Path) -> int | None:
+    return int(match[1]) if (match := re.fullmatch(r"\D*(\d+)", _name(path))) else None
+
+
+def _pair(images: list[Path], folder: Path) -> list[Scene]:
+    """By name. VinText and CTW1500 only number them alike: im0007.jpg with gt_7.txt, 1001.jpg with 0001001.txt."""
+    files = sorted(path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and path.name[0] != ".")
+    if images and not files:
+        hint = "use Total-Text's labels in txt format" if any(folder.glob("*.mat")) else "say where they are"
+        raise LabelError(f"{folder} holds no label files: {hint}")
+    named = {_name(file) for file in files}
+    key = _name if any(_name(image) in named for image in images) else _number
+    by_key = defaultdict(list)
+    for file in files:
+        by_key[key(file)].append(file)
+    chosen: dict[Path, Path] = {}
+    for image in images:
+        found = by_key[key(image)] if key(image) is not None else []
+        if len(found) != 1:
+            raise LabelError(f"{image} has {len(found) or 'no'} label files in {folder}; an empty one means no text")
+        if found[0] in chosen:
+            raise LabelError(f"{found[0]} could label both {chosen[found[0]].name} and {image.name}")
+        chosen[found[0]] = image
+    if images and (unused := [file for file in files if file not in chosen]):
+        logging.warning("%d label files in %s have no photo here, such as %s", len(unused), folder, unused[0].name)
+    read = reader_for(list(chosen))
+    return [Scene(image, read(file)) for file, image in chosen.items()]

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from signspot_training.datasets.labels import WordCrop, clean, parse_lines, points_of
+from signspot_training.datasets.labels import LabelError, WordCrop, clean, parse_lines, points_of
+from signspot_training.datasets.pictures import find_image
 
 INDEX = "labels.tsv"
 
 
 def holds_words(path: Path) -> bool:
-    return (path / INDEX).is_file()
+    return (path / INDEX).is_file() or (path.suffix == ".tsv" and path.is_file())
 
 
 def read_words(path: Path) -> list[WordCrop]:
@@ -21,12 +22,12 @@ def read_words(path: Path) -> list[WordCrop]:
         fields = line.split("\t")
         if len(fields) < 2 or any(map(str.strip, fields[3:])):
             raise ValueError("expected a file name, a tab and the text, then optionally a tab and four corners")
-        image = index.parent / fields[0].strip()
-        if not image.is_file():
-            raise ValueError(f"no such image: {image}")
+        image = find_image(fields[0], index.parent)
         quad = points_of(fields[2].split(",")) if fields[2:] and fields[2].strip() else None
         if quad is not None and len(quad) != 4:
             raise ValueError(f"expected four corners, found {len(quad)}")
         return WordCrop(image, clean(fields[1]), quad)
 
-    return parse_lines(index, parse)
+    if not (words := parse_lines(index, parse)):
+        raise LabelError(f"{index} lists no words")
+    return words

@@ -18,7 +18,6 @@ from signspot_training.augmentation.views import random_view, warp
 from signspot_training.config import DetectorRecipe, Source
 from signspot_training.datasets import Scene, read_scenes
 from signspot_training.datasets.outlines import contours_of
-from signspot_training.datasets.pictures import load_pixels
 from signspot_training.detection.targets import make_targets
 from signspot_training.loop import Batch
 from signspot_training.synthesis.backgrounds import Backgrounds
@@ -36,7 +35,7 @@ class Picture(NamedTuple):
 
 
 def _load(scene: Scene, source: Source) -> Picture:
-    image, contours = load_pixels(scene.image), contours_of(scene.words)
+    image, contours = scene.pixels(), contours_of(scene.words)
     scale = source.long_side * math.exp(SCALE_SPREAD) / max(image.shape)
     if scale < 1:  # no view needs more pixels than this
         image, contours = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), contours * scale

@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from signspot.contours import EDGE_POINTS
+from signspot.contours import EDGE_POINTS, POINTS
 from signspot_training.config import Objective
 from signspot_training.detection.geometry import boxes_of, deformation, first_contours, giou_loss, overlap, pick
 from signspot_training.networks.contour_stage import opposite, thickness
@@ -133,6 +133,8 @@ def stage_loss(
         if not objective.adaptive:
             follows = follows * (torch.arange(contours.shape[1], device=contours.device) >= GUESSES)
     offsets, turned = deformation(moved, target, objective, objective.shifts)
+    if objective.unit == "pixels":
+        offsets = offsets * POINTS  # the paper sums over the vertices
     upside_down = F.binary_cross_entropy_with_logits(logits[..., 1], turned.float(), reduction="none")
     loss = objective.deformation_weight * (offsets * follows).sum() / (follows.sum() + 1)
     loss = loss + 0.3 * (upside_down * found).sum() / (found.sum() + 1)

@@ -11,26 +11,23 @@ from torch import Tensor, nn
 
 from signspot_training.augmentation.camera import recolour
 from signspot_training.config import DetectorRecipe
-from signspot_training.datasets import read_scenes
-from signspot_training.datasets.pictures import load_pixels
 from signspot_training.detection import ctnet_losses as ctnet
 from signspot_training.detection.batches import SceneBatches
 from signspot_training.detection.geometry import first_contours
 from signspot_training.detection.map_losses import db_loss, imitation_loss, sast_loss
-from signspot_training.detection.predict import find_words
 from signspot_training.detection.pruning import prune
 from signspot_training.loop import Batch, accelerated
 from signspot_training.networks import Detector, Sast
 from signspot_training.networks.contour_stage import ContourStage
 from signspot_training.starting import save_network
-from signspot_training.validation import det_f
+from signspot_training.validation import PhotoSplit
 
 
 def _assemble(recipe: DetectorRecipe, start: dict[str, Any]) -> nn.ModuleDict:
     ordered = recipe.objective.first_contour == "ordered"
     detector = start.get("detector") or Detector(recipe.backbone, ordered, pretrained=recipe.pretrained)
     if detector.options["ordered"] != ordered:
-        raise ValueError("objective.first_contour differs from the one that the starting weights learnt")
+        raise ValueError("objective.first_contour is not what the starting weights learnt: pass --from-scratch")
     if recipe.fresh_stages:
         detector.stages = nn.ModuleList(ContourStage() for _ in detector.stages)
     model = nn.ModuleDict({"detector": detector})
@@ -46,10 +43,7 @@ class DetectorJob:
     def __init__(self, recipe: DetectorRecipe, start: dict[str, nn.Module]) -> None:
         self.recipe, self.model = recipe, _assemble(recipe, start)
         self._batches = SceneBatches(recipe)
-        self._validation = {
-            name: [(load_pixels(scene.image), scene.words) for scene in read_scenes(split.path)[:: split.every]]
-            for name, split in recipe.validation.items()
-        }
+        self._validation = {name: PhotoSplit(split) for name, split in recipe.validation.items()}
         self._dense = {name: accelerated(network, recipe.run) for name, network in self._detectors(self.model).items()}
         steps = (ctnet.centre_targets, ctnet.init_loss, ctnet.stage_loss, db_loss, imitation_loss)
         self._centres, self._init, self._stage, self._db, self._imitation = (accelerated(f, recipe.run) for f in steps)
@@ -95,15 +89,11 @@ class DetectorJob:
         return torch.stack(losses).sum()
 
     def validate(self, model: nn.ModuleDict) -> dict[str, float]:
-        recipe, figures = self.recipe, {}
-        for name, detector in self._detectors(model).items():
-            for split, photos in self._validation.items():
-                side = recipe.validation[split].long_side
-                found = [
-                    find_words(detector, image, side, recipe.objective, recipe.thresholds)[0] for image, _ in photos
-                ]
-                figures[f"det_f/{split}/{name}"] = det_f([labels for _, labels in photos], found)
-        return figures
+        return {
+            f"det_f/{split}/{name}": photos.det_f(detector, self.recipe)
+            for name, detector in self._detectors(model).items()
+            for split, photos in self._validation.items()
+        }
 
     def save(self, model: nn.ModuleDict, folder: Path) -> None:
         for name in model.keys() - {"slim"}:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import cv2
 import numpy as np
-import shapely
 import torch
 
 from signspot.contours import no_contours
+from signspot.polygons import Overlaps, contour_regions
 from signspot_training.config import Objective, Thresholds
 from signspot_training.detection.ctnet_losses import scores_of
 from signspot_training.detection.geometry import half_turn
@@ -18,18 +18,10 @@ CANDIDATES = 512
 PADDING = 64  # few distinct shapes keep a GPU's kernels cached
 
 
-def suppress(contours: np.ndarray, scores: np.ndarray) -> list[int]:
+def suppress(contours: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Drops a contour when half of the smaller of the two lies under a better one."""
-    shapes = shapely.make_valid(shapely.polygons(contours))
-    areas, (first, second) = shapely.area(shapes), shapely.STRtree(shapes).query(shapes)
-    shared = shapely.area(shapely.intersection(shapes[first], shapes[second]))
-    rivals = shared > 0.5 * np.minimum(areas[first], areas[second])
-    dropped, kept = np.zeros(len(contours), bool), []
-    for index in np.argsort(-scores).tolist():
-        if not dropped[index]:
-            kept.append(index)
-            dropped[second[rivals & (first == index)]] = True
-    return kept
+    overlaps, order = Overlaps.among(contour_regions(contours)), np.argsort(-scores)
+    return order[overlaps.winners(order, overlaps.cover > 0.5) == order]
 
 
 @torch.no_grad()

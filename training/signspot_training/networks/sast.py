@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from torch import Tensor, nn
 
+from signspot.detection import sast
 from signspot_training.networks.layers import conv_bn_relu
 from signspot_training.networks.trunk import FEATURES, STRIDE
 
-SAST_STRIDE = 4
-OFFSET_UNIT = 8.0  # offsets are given as asinh(pixels / 8): exact when near, and in range when far
-PLACES = 7  # the word's centre (TCO), its four corners (TVO), and its top and bottom borders (TBO)
 WIDTH = 64
 
 
@@ -24,9 +22,11 @@ class Sast(nn.Module):
         self.options: dict[str, object] = {}
         self.near = conv_bn_relu(FEATURES, WIDTH)
         self.far = nn.Sequential(_dilated(2), _dilated(4))
-        upscale = STRIDE // SAST_STRIDE
+        upscale = STRIDE // sast.STRIDE
         self.maps = nn.Sequential(
-            conv_bn_relu(WIDTH, WIDTH), nn.Conv2d(WIDTH, (1 + 2 * PLACES) * upscale**2, 1), nn.PixelShuffle(upscale)
+            conv_bn_relu(WIDTH, WIDTH),
+            nn.Conv2d(WIDTH, (1 + 2 * sast.PLACES) * upscale**2, 1),
+            nn.PixelShuffle(upscale),
         )
 
     def forward(self, features: Tensor) -> Tensor:

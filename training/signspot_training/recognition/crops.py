@@ -103,7 +103,7 @@ def _blanks(rng: Random, image: np.ndarray, contours: np.ndarray) -> Iterator[np
 
 def _from_scene(scene: Scene, fully_labelled: bool) -> list[Word]:
     """Each word straightened, curved ones also in their boxes, and a few places without text."""
-    image, contours, rng = load_pixels(scene.image), contours_of(scene.words), Random(scene.image.name)
+    image, contours, rng = scene.pixels(), contours_of(scene.words), Random(scene.image.name)
     words = []
     for label, contour, height in zip(scene.words, contours, heights(contours).tolist(), strict=True):
         if label.text and height >= MIN_HEIGHT:

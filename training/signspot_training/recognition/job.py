@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 import math
+import sys
 from pathlib import Path
 from random import Random
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from signspot.alphabet import LETTERS, Alphabet
 from signspot_training.checkpoints import MODELS
-from signspot_training.config import RecognizerRecipe, Validation
-from signspot_training.datasets import read_words
-from signspot_training.datasets.pictures import load_pixels
+from signspot_training.config import RecognizerRecipe
 from signspot_training.loop import Batch, accelerated
 from signspot_training.recognition.batches import WordBatches, finish
-from signspot_training.recognition.crops import load_words, plain_crop, whole_word
+from signspot_training.recognition.crops import load_words
 from signspot_training.recognition.letters import with_letters
 from signspot_training.recognition.losses import LOSSES
-from signspot_training.recognition.predict import read_crops
 from signspot_training.starting import save_network
-from signspot_training.validation import fold
+from signspot_training.validation import WordSplit
 
 WIDEST_FOR_SLOTS = 192  # wider crops hold more letters than ABINet and SPIN have slots
 
@@ -37,13 +34,6 @@ def _member(name: str, letters: str, start: dict[str, Any]) -> nn.Module:
     return member
 
 
-def _validation_words(split: Validation) -> tuple[list[np.ndarray], list[str]]:
-    words = sorted(read_words(split.path), key=lambda word: word.image.name)[:: split.every]
-    images = (load_pixels(word.image) for word in words)
-    crops = [plain_crop(image, whole_word(word, image)) for word, image in zip(words, images, strict=True)]
-    return crops, [word.text for word in words]
-
-
 class RecognizerJob:
     def __init__(self, recipe: RecognizerRecipe, start: dict[str, Any]) -> None:
         self.recipe = recipe
@@ -53,13 +43,13 @@ class RecognizerJob:
         if new and not recipe.learn_new_letters:
             readable = {name: [word for word in group if {*word.text}.isdisjoint(new)] for name, group in words.items()}
             count = sum(len(words[name]) - len(readable[name]) for name in words)
-            print(f"leaving out {count} crops with letters outside the alphabet: {new}", flush=True)
+            print(f"leaving out {count} crops with letters outside the alphabet: {new}", file=sys.stderr)
             words, new = readable, ""
         elif new:
-            print(f"new letters: {new}", flush=True)
+            print(f"new letters: {new}", file=sys.stderr)
         self.model = nn.ModuleDict({name: _member(name, known + new, start) for name in recipe.members})
         self._batches = WordBatches(recipe, words, Alphabet(known + new))
-        self._validation = {name: _validation_words(split) for name, split in recipe.validation.items()}
+        self._validation = {name: WordSplit(split) for name, split in recipe.validation.items()}
         # Compiling takes a while for each width, which a member that sees part of each batch does not repay.
         self._forward = {
             name: accelerated(self.model[name], recipe.run) if share == 1 else self.model[name]
@@ -82,12 +72,11 @@ class RecognizerJob:
         }
 
     def validate(self, model: nn.ModuleDict) -> dict[str, float]:
-        figures = {}
-        for split, (crops, texts) in self._validation.items():
-            for name, recognizer in model.items():
-                pairs = zip(read_crops(recognizer, crops), texts, strict=True)
-                figures[f"word_acc/{split}/{name}"] = 100 * sum(fold(a) == fold(b) for (a, _), b in pairs) / len(texts)
-        return figures
+        return {
+            f"word_acc/{split}/{name}": words.word_acc(recognizer)
+            for split, words in self._validation.items()
+            for name, recognizer in model.items()
+        }
 
     def save(self, model: nn.ModuleDict, folder: Path) -> None:
         for name, recognizer in model.items():

@@ -1,0 +1,50 @@
+"""The recipes that adapt trained networks to one data set."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from signspot.networks import RECOGNIZERS
+from signspot.outputs.fonts import FONT_PATH
+from signspot_training.config import DetectorRecipe, RecognizerRecipe
+
+HOLD_OUT = 10  # without a validation set, every tenth image is one
+# The layers that see strokes stay as they are: that is faster, and a small set cannot spoil them.
+DETECTOR_RATES = {
+    "detector": 4e-4,
+    "sast": 1e-3,
+    **{f"detector.trunk.backbone.{layer}": 0 for layer in ("conv1", "bn1", "layer1", "layer2")},
+}
+LETTER_HEADS = ("letters", "vision_letters", "language_letters", "fused_letters", "ctc_letters")
+
+
+@dataclass(frozen=True)
+class FineTuning:
+    data: Path
+    validation: Path | None
+    steps: int
+    fonts: list[Path]
+
+    def _shared(self, rates: dict[str, float], share: float) -> dict[str, Any]:
+        run = {"steps": self.steps, "warmup_steps": self.steps // 10 + 1, "averaging": 0.95, "reports": 3}
+        return {
+            "run": run | {"rates": rates},
+            "sources": {"own": {"path": self.data, "share": share, "hold_out": 0 if self.validation else HOLD_OUT}},
+            "validation": {"own": {"path": self.validation or self.data, "every": 1 if self.validation else HOLD_OUT}},
+        }
+
+    def detector(self, start: dict[str, Any]) -> DetectorRecipe:
+        own = {"task": "detector", "batch": 4, "size": 512, "sast": "sast" in start}
+        return DetectorRecipe.model_validate(self._shared(DETECTOR_RATES, 1) | own)
+
+    def recognizers(self, start: dict[str, Any]) -> RecognizerRecipe:
+        """All of them, since they share an alphabet. Rendered words keep the shipped languages in mind."""
+        members = {name: 1 for name in RECOGNIZERS if name in start}
+        rates: dict[str, float] = {}
+        for name in members:
+            rates |= {name: 1.5e-4, f"{name}.local": 0} | {f"{name}.{head}": 3e-3 for head in LETTER_HEADS}
+        rendering = {"fonts": [FONT_PATH, *self.fonts], "languages": {"vi": {}, "en": {}}}
+        own = {"task": "recognizers", "batch": 32, "members": members, "rendering": rendering}
+        return RecognizerRecipe.model_validate(self._shared(rates, 0.6) | own)
