@@ -34,6 +34,8 @@ def profile_of(config: ModelConfig) -> Profile:
     for tensor in config.input:
         axes: list[Shape] = [(1, max(most // 4, 1), most)] if most else []
         axes += [_free_axis(config.name, tensor.name) if size < 0 else (size,) * 3 for size in tensor.dims]
+        if tensor.name == "features" and not most:
+            axes[0] = (1, 1, 1)  # one photo's, even where the graph would take more
         profile[tensor.name] = Range(*zip(*axes, strict=True))
     return profile
 
