@@ -47,7 +47,7 @@ def record_feeds(weights: Weights, images: list[Path], crops: bool) -> dict[str,
 
 
 def _regroup(feeds: list[Feed]) -> list[Feed]:
-    by_width = defaultdict(list)
+    by_width: dict[int, list[np.ndarray]] = defaultdict(list)
     for feed in feeds:
         by_width[feed["crops"].shape[2]].extend(feed["crops"])
     return [

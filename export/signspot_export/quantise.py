@@ -27,7 +27,7 @@ def _chosen_nodes(model: onnx.ModelProto) -> list[onnx.NodeProto]:
     """Convolutions with the cheap operators that join them, and products by a wide matrix of weights."""
     shapes = {tensor.name: tuple(tensor.dims) for tensor in model.graph.initializer}
     has_top_k = any(node.op_type == "TopK" for node in model.graph.node)
-    chosen, quantised = [], set()
+    chosen, quantised = [], set[str]()
     for node in model.graph.node:
         if node.op_type == "Conv":
             joins = True

@@ -10,7 +10,7 @@ from typing import Any
 
 import onnx
 from safetensors.torch import save
-from torch import nn
+from torch import Tensor, nn
 
 from signspot.weights import Weights
 from signspot_client import BadOptionError
@@ -47,7 +47,7 @@ def write_weights(models: Models, base: Weights, out: Path, calibration: list[Pa
 
 
 def _replace_model(weights: Weights, name: str, model: nn.Module, config: dict[str, Any]) -> Weights:
-    graphs, factors = graphs_of(name, model), {}
+    graphs, factors = graphs_of(name, model), dict[str, Tensor]()
     for graph in graphs:
         named, found = name_matrices(to_onnx(graph), model)
         onnx.save(named, weights.graph_path(graph.name))

@@ -89,3 +89,8 @@ def section(contour: np.ndarray, start: float, stop: float) -> np.ndarray:
     at, knots = np.linspace(start, stop, EDGE_POINTS), np.linspace(0, 1, EDGE_POINTS)
     top, bottom = (np.stack([np.interp(at, knots, axis) for axis in edge.T], 1) for edge in edges(contour))
     return from_edges(top, bottom)
+
+
+def taller(contours: np.ndarray, margin: float) -> np.ndarray:
+    """With `margin` of their height added above and below."""
+    return contours + (contours - contours[..., ::-1, :]) * np.float32(margin)

@@ -12,23 +12,24 @@ from signspot.alphabet import Alphabet
 from signspot.contours import aspects, from_box, half_turn, quarter_turn
 from signspot.detection.candidates import Candidates
 from signspot.detection.look import Looker
-from signspot.detection.search import first_look, look_again, look_inside_crop
+from signspot.detection.search import look_inside_crop, search
 from signspot.detection.views import Pyramid
 from signspot.fusion.columns import read_columns
-from signspot.fusion.default import merge_agreeing, settle_rivals
+from signspot.fusion.default import merge_agreeing, settle_rivals, standing
 from signspot.lines import group_lines
 from signspot.networks import Networks
 from signspot.polygons import Overlaps, contour_regions
 from signspot.presets import PRESETS
-from signspot.recognition.cascade import Cascade, Reading, Unbend
+from signspot.recognition.cascade import ALREADY_CUT, OUTLINED, Cascade, Reading, Unbend
 from signspot.recognition.lexicon import shipped_lexicon
 from signspot.recognition.poses import best_pose, read_outlines
-from signspot.recognition.spelling import Speller
+from signspot.recognition.spelling import Spelled, Speller
 from signspot.recognition.stacked import unstacked
 from signspot.weights import Weights
 from signspot.words import Words
 from signspot_client import Options
 
+WORTH_MERGING = 0.15
 CROP_READS_WELL = 0.6
 
 
@@ -50,20 +51,23 @@ class Job:
         self._options, self._judges, self._thresholds = options, weights.judges, weights.thresholds
         self._looker = Looker(networks, weights.thresholds, options, counts)
         alphabet, sure = Alphabet(weights.alphabet), weights.thresholds.sure_reading
-        self._cascade = Cascade(networks, unbend, alphabet, options.recognizers, sure, counts)
+        framing = ALREADY_CUT if options.crops else OUTLINED
+        self._cascade = Cascade(networks, unbend, alphabet, options.recognizers, sure, counts, framing)
 
-    def detect(self, image: np.ndarray) -> tuple[np.ndarray, int, Candidates]:
-        """The picture upright, the quarter turns that this took, and what the detectors found in it."""
-        photo, preset = Pyramid(image), PRESETS[self._options.preset]
-        first, scale = first_look(self._looker, photo, preset)
-        if turns := orientation.needed_turns(image, first, self._cascade):
+    def find(self, image: np.ndarray) -> tuple[int, Candidates, Rivals]:
+        """The quarter turns that make the picture upright, and what was found and read in it once turned."""
+        candidates = search(self._looker, Pyramid(image), PRESETS[self._options.preset])
+        rivals = self.glance(image, candidates)
+        if turns := orientation.needed_turns(self._cascade, image, rivals.readings, rivals.evidence["score"]):
             image = orientation.turned(image, turns)
-            photo = Pyramid(image)
-            first, scale = first_look(self._looker, photo, preset)
-        return image, turns, look_again(self._looker, photo, preset, first, scale)
+            candidates = search(self._looker, Pyramid(image), PRESETS[self._options.preset])
+            rivals = self.glance(image, candidates)
+        return turns, candidates, rivals
 
     def glance(self, image: np.ndarray, candidates: Candidates) -> Rivals:
-        merged, votes = merge_agreeing(candidates[candidates.scores > self._thresholds.worth_reading])
+        merged, votes = merge_agreeing(candidates[candidates.scores > WORTH_MERGING])
+        worth = np.maximum(standing(merged), votes / 2) > self._thresholds.worth_reading
+        merged, votes = merged[worth], votes[worth]
         readings = read_outlines(self._cascade, image, merged.contours, merged.upside_down)
         for contour, reading in zip(merged.contours, readings, strict=True):
             contour[:] = reading.contour
@@ -109,7 +113,7 @@ class Job:
         judge_name: str,
         legible: float,
     ) -> Words:
-        speller, by_index = Speller(shipped_lexicon(), self._options.vocabulary), {}
+        speller, by_index = Speller(shipped_lexicon(), self._options.vocabulary), dict[int, Spelled]()
         for line in lines:
             by_index.update(zip(line, speller.spell([readings[index] for index in line]), strict=True))
         spelled = [by_index[index] for index in range(len(readings))]

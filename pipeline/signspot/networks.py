@@ -33,7 +33,7 @@ class Recognizer(NamedTuple):
 
 RECOGNIZERS = {
     "svtr": Recognizer(ctc=True, widths=CROP_WIDTHS, max_letters=128),
-    "abinet": Recognizer(ctc=False, widths=(96, 192), max_letters=25),
+    "abinet": Recognizer(ctc=False, widths=(64, 96, 192), max_letters=25),
     "spin": Recognizer(ctc=False, widths=(96, 192), max_letters=25),
 }
 EXTRA_DETECTORS: tuple[str, ...] = ("sast",)

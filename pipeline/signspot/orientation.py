@@ -6,40 +6,44 @@ import cv2
 import numpy as np
 
 from signspot.contours import aspects, directions, half_turn, quarter_turn
-from signspot.detection.candidates import Candidates
 from signspot.fusion.default import settle_rivals
 from signspot.recognition.cascade import Cascade, Reading
 from signspot.recognition.lexicon import key_of, shipped_lexicon
+from signspot.recognition.poses import SQUAT
 from signspot.recognition.stacked import unstacked
 
 # The direction in which level words run, in a picture that needs 0, 1, 2 or 3 quarter turns anticlockwise.
 HEADINGS = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]], np.float32)
 WITNESSES = 8
-CLEARLY_UPRIGHT = 0.7  # share of the detector's vote
-DOUBT = 1.5  # in votes, so that a word or two never settle it unread
-UPRIGHT_ADVANTAGE = 1.3
-LEAST_PROOF = 0.5
-SQUAT = 1.6  # the detector may take the wrong axis for a word shorter than this, in heights
+CLEARLY_UPRIGHT = 3.0  # times the proof for any other way
+READS_WELL = 0.4  # the mean likelihood below which words may only seem to be upright
+UPRIGHT_ADVANTAGE = 1.2
+LEAST_PROOF = 0.5  # for turning a picture
+AMPLE_PROOF = 2.0  # for not even trying to
 
 
-def needed_turns(image: np.ndarray, candidates: Candidates, cascade: Cascade) -> int:
-    """Quarter turns anticlockwise that make `image` upright. Words are read only if the detector leaves doubt."""
-    words = candidates[candidates.scores > 0.3]
-    shapes = aspects(words.contours)
-    weights = words.scores * np.minimum(np.maximum(shapes, 1 / (shapes + 1e-3)), 4)
-    rightward = directions(words.contours)[:, 0]
-    upright = np.where(rightward > 0, 1 - words.upside_down, words.upside_down) * (np.abs(rightward) > 0.6)
-    if not len(words) or weights @ (upright * (shapes > 0.7)) >= CLEARLY_UPRIGHT * weights.sum() + DOUBT:
+def needed_turns(cascade: Cascade, image: np.ndarray, readings: list[Reading], scores: np.ndarray) -> int:
+    """Quarter turns anticlockwise that make `image` upright. Words are read again only if `readings` leave doubt."""
+    if not readings:
         return 0
-    witnesses = words.contours[settle_rivals(words.contours, weights)[:WITNESSES]]
+    contours = np.stack([reading.contour for reading in readings])
+    votes = _votes(readings)
+    reads_well = np.average([reading.likelihood for reading in readings], weights=scores**2) > READS_WELL
+    if reads_well and votes[0] > CLEARLY_UPRIGHT * votes[1:].max() + AMPLE_PROOF:
+        return 0
+    shapes = aspects(contours)
+    telling = scores * np.minimum(np.maximum(shapes, 1 / (shapes + 1e-3)), 3)
+    witnesses = contours[settle_rivals(contours, telling)[:WITNESSES]]
     poses = np.concatenate([witnesses, quarter_turn(witnesses[aspects(witnesses) < SQUAT])])
     poses = np.concatenate([poses, half_turn(poses)])
-    stacks = unstacked(image, witnesses)
-    readings = cascade.glance([Reading(image, pose) for pose in poses] + stacks)
-    headings = np.append((directions(poses) @ HEADINGS.T).argmax(1), np.zeros(len(stacks), int))
-    votes = np.bincount(headings, [_proof(reading) for reading in readings], len(HEADINGS))
+    votes = _votes(cascade.glance([Reading(image, pose) for pose in poses] + unstacked(image, witnesses)))
     votes[0] = votes[0] * UPRIGHT_ADVANTAGE + LEAST_PROOF
     return int(votes.argmax())
+
+
+def _votes(readings: list[Reading]) -> np.ndarray:
+    headings = (directions(np.stack([reading.contour for reading in readings])) @ HEADINGS.T).argmax(1)
+    return np.bincount(headings, [_proof(reading) for reading in readings], len(HEADINGS))
 
 
 def _proof(reading: Reading) -> float:

@@ -16,6 +16,6 @@ class Preset:
 
 PRESETS = {
     "fast": Preset(200_000, 1.0, 0.2, 10, 1.5),
-    "balanced": Preset(400_000, 1.5, 0.3, 14, 3),
+    "balanced": Preset(300_000, 1.5, 0.3, 14, 2.2),
     "accurate": Preset(700_000, 2.0, 0.45, 18, 3),
 }

@@ -48,11 +48,11 @@ class Spotter:
         if options.crops:
             members = [job.read_crop(image)]
         else:
-            upright, turns, candidates = job.detect(image)
+            turns, candidates, rivals = job.find(image)
             if options.fusion == "paper":
-                members = self._each_pair(upright, candidates, options, counts)
+                members = self._each_pair(rivals.image, candidates, options, counts)
             else:
-                members = [job.choose(job.glance(upright, candidates))]
+                members = [job.choose(rivals)]
             members = [member.split_at_spaces() for member in members]
         contours = np.concatenate([member.contours for member in members])
         shown = turned_back(contours, turns, size)

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from signspot.alphabet import LETTERS
 from signspot.networks import EXTRA_DETECTORS, RECOGNIZERS
 from signspot_client.errors import BadOptionError
 
@@ -19,13 +18,13 @@ SHIPPED = Path(__file__).with_name("shipped")
 
 @dataclass(frozen=True)
 class Thresholds:
-    candidate: float = 0.15  # a centre score below this starts no contour
-    sure_word: float = 0.5  # a re-score above this stops early...
-    sure_background: float = 0.1  # ...as does one below this
-    worth_reading: float = 0.2  # an outline that scores less is not read
-    word: float = 0.5  # an outline that is less likely to mark one word is dropped...
-    legible: float = 0.0  # ...as is a word whose confidence is below this
-    sure_reading: float = 0.9  # a reading this likely is not shown to the next recognizer
+    candidate: float  # a centre score below this starts no contour
+    sure_word: float  # a re-score above this stops early...
+    sure_background: float  # ...as does one below this
+    worth_reading: float  # an outline that scores less is not read
+    word: float  # an outline that is less likely to mark one word is dropped...
+    legible: float  # ...as is a word whose confidence is below this
+    sure_reading: float  # a reading this likely is not shown to the next recognizer
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,8 @@ class Weights:
     models: dict[str, dict[str, Any]]  # each PyTorch model's constructor options
     graphs: dict[str, list[str]]  # the graphs made from each model
     judges: dict[str, dict[str, float]]  # coefficients for `signspot.judge`
-    alphabet: str = LETTERS
-    thresholds: Thresholds = field(default_factory=Thresholds)
+    alphabet: str
+    thresholds: Thresholds
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str] | None = None) -> Weights:

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ from signspot.detection import db
 from signspot.detection.stages import refine
 from signspot.detection.views import Pyramid, View, pack
 from signspot.networks import MAX_CONTOURS, MAX_SIDE
-from signspot.weights import Thresholds
+from signspot.weights import Weights
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)
 
@@ -61,7 +62,8 @@ class ScriptedStages:
 
 
 @pytest.mark.parametrize(
-    ("stop", "moves"), [(Thresholds(sure_word=0.5, sure_background=0.1), [1, 2, 1]), (None, [2, 2, 2])]
+    ("stop", "moves"),
+    [(replace(Weights.open().thresholds, sure_word=0.5, sure_background=0.1), [1, 2, 1]), (None, [2, 2, 2])],
 )
 def test_only_doubtful_contours_reach_the_second_stage(stop, moves):
     contours, counts = np.stack([from_box(score, 0, 50, 20) for score in (0.05, 0.3, 0.9)] * 200), Counter()

@@ -33,9 +33,7 @@ def bounds(word):
 
 
 def candidates(boxes, scores):
-    ones = np.ones(len(boxes), np.float32)
-    contours = np.stack([from_box(*corners) for corners in boxes])
-    return Candidates(contours, np.float32(scores), 0 * ones, ones, ones, ones == 0, np.zeros(len(boxes), int))
+    return Candidates.of(np.stack([from_box(*corners) for corners in boxes]), np.float32(scores))
 
 
 @pytest.mark.parametrize("rule", RULES)

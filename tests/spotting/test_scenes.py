@@ -201,7 +201,7 @@ def test_blur_lowers_confidence(reader):
         (Text("Nguyễn", 110, 36), (220, 72)),
         (Text("HOTEL", 160, 130, angle=35), (320, 260)),
         (Text("COFFEE", 36, 125, angle=90), (72, 250)),
-        (Text(ADDRESS, 620, 36, 48), (1240, 72)),
+        (Text(ADDRESS, 680, 36, 48), (1360, 72)),
     ],
     ids=["tight", "loose and tilted", "on its side", "long"],
 )

@@ -6,8 +6,6 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from signspot.contours import no_contours
-
 
 @dataclass
 class Candidates:
@@ -26,8 +24,10 @@ class Candidates:
         return Candidates(*(getattr(self, field.name)[index] for field in fields(self)))
 
     @classmethod
+    def of(cls, contours: np.ndarray, scores: np.ndarray, member: int = 0) -> Candidates:
+        zeros = np.zeros(len(contours), np.float32)
+        return cls(contours, scores, zeros, scores, zeros + 1, zeros > 0, np.full(len(contours), member))
+
+    @classmethod
     def join(cls, parts: list[Candidates]) -> Candidates:
-        if not parts:
-            nothing = np.zeros(0, np.float32)
-            return cls(no_contours(), nothing, nothing, nothing, nothing, nothing.astype(bool), nothing.astype(int))
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))

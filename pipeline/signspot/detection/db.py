@@ -43,7 +43,7 @@ def outlines(kernels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     stiffness = (sizes / (2 * reach) ** 2)[:, None] ** 3 * [0, 1, 0.3, 1] + 1e-5
     normal = moments[:, terms[:, None] + terms] + stiffness[:, :, None] * np.eye(DEGREE + 1)
     curve = np.linalg.solve(normal, np.stack([mean(power * v) for power in powers[terms]], 1)[..., None])
-    at = np.linspace(*ends, EDGE_POINTS, axis=1)
+    at = np.linspace(ends[0], ends[1], EDGE_POINTS, axis=1)
     bend = (at / reach[:, None])[..., None] ** terms @ curve
     middles = centres[:, None] + at[..., None] * along[:, None] + bend * across[:, None]
     large = sizes >= MIN_CELLS

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from signspot.contours import bounds, heights
+from signspot.contours import bounds, heights, midline
 from signspot.detection import db, sast
 from signspot.detection.candidates import Candidates
 from signspot.detection.stages import refine
@@ -17,7 +17,9 @@ from signspot.networks import Networks
 from signspot.weights import Thresholds
 from signspot_client import Options
 
-SAME_BOX = 0.6  # IoU above which another detector's outline adds nothing to CT-Net's
+# In heights: outlines this close would come out of the stages the same, so only the first goes in.
+ALIKE = 0.6
+ALIKE_ACROSS_MEMBERS = 1.0
 
 
 @dataclass
@@ -27,6 +29,11 @@ class Looker:
     options: Options
     counts: Counter[str]
 
+    @property
+    def _shares_stages(self) -> bool:
+        """In the default ensemble CT-Net's stages refine and re-score every member's outlines, so scores compare."""
+        return "ctnet" in self.options.detectors and self.options.fusion != "paper"
+
     def look(self, photo: Pyramid, views: list[View]) -> Candidates:
         found = []
         for sheet in pack([tile for view in views for tile in view.tiles()]):
@@ -35,31 +42,21 @@ class Looker:
                 # There are more words than the trunk can list, so they are shared between two calls.
                 found += [self.look(photo, part) for part in parts]
             else:
-                found.append(_onto_photo(self._detect(maps), sheet, photo))
+                found.append(_onto_photo(self._refine(maps, self._propose(maps)), sheet, photo))
         return Candidates.join(found)
 
-    def _detect(self, maps: dict[str, Any]) -> Candidates:
-        names = self.options.detectors
-        outlines = {name: self._outlines(name, maps) for name in names}
-        # In the default ensemble CT-Net's stages refine and re-score every member's outlines, so scores compare.
-        share_stages = "ctnet" in names and self.options.fusion != "paper"
-        if share_stages:
-            known = outlines["ctnet"][0]
-            for name in sorted(set(names) - {"ctnet"}):
-                novel = _best_box_iou(outlines[name][0], known) < SAME_BOX
-                outlines[name] = outlines[name][0][novel], outlines[name][1][novel]
-        contours, scores = (np.concatenate(parts) for parts in zip(*outlines.values(), strict=True))
-        members = np.repeat(np.arange(len(names)), [len(found) for found, _ in outlines.values()])
-        verdicts = np.stack([scores, np.zeros_like(scores)], 1)
-        staged = np.array([share_stages or name == "ctnet" for name in names])[members]
-        stop = self.thresholds if self.options.early_stop else None
-        contours[staged], verdicts[staged] = refine(
-            self.networks, maps["features"], contours[staged], stop, self.counts
-        )
-        scores, upside_down = verdicts.T
-        kernel = db.belief(maps["kernels"][0], contours) if "db" in names and share_stages else scores
-        ones = np.ones(len(contours), np.float32)
-        return Candidates(contours, scores, upside_down, kernel, ones, ones == 0, members)
+    def _propose(self, maps: dict[str, Any]) -> Candidates:
+        """Every member's outlines, in the sheet's pixels."""
+        names, parts = self.options.detectors, list[Candidates]()
+        for name in sorted(names, key=lambda name: (name != "ctnet", name)):
+            contours, scores = self._outlines(name, maps)
+            part = Candidates.of(contours, scores, names.index(name))
+            if name == "ctnet":
+                part = part[~np.tril(_gaps(contours, contours) < ALIKE, -1).any(1)]
+            elif self._shares_stages:
+                part = part[~(_gaps(contours, parts[0].contours) < ALIKE_ACROSS_MEMBERS).any(1)]
+            parts.append(part)
+        return Candidates.join(parts)
 
     def _outlines(self, name: str, maps: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
         if name == "ctnet":
@@ -71,12 +68,25 @@ class Looker:
             contours, scores = db.outlines(maps["kernels"][0])
         return contours, 2 * scores - 1  # a blob's mean is over a half by construction
 
+    def _refine(self, maps: dict[str, Any], found: Candidates) -> Candidates:
+        names = self.options.detectors
+        staged = np.array([self._shares_stages or name == "ctnet" for name in names])[found.members]
+        stop = self.thresholds if self.options.early_stop else None
+        moved, verdicts = refine(self.networks, maps["features"], found.contours[staged], stop, self.counts)
+        found.contours[staged], (found.scores[staged], found.upside_down[staged]) = moved, verdicts.T
+        with_db = "db" in names and self._shares_stages
+        found.kernel = db.belief(maps["kernels"][0], found.contours) if with_db else found.scores
+        return found
 
-def _best_box_iou(contours: np.ndarray, others: np.ndarray) -> np.ndarray:
-    a, b = bounds(contours)[:, None], bounds(others)[None]
-    shared = (np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])).clip(0).prod(-1)
-    union = (a[..., 2:] - a[..., :2]).prod(-1) + (b[..., 2:] - b[..., :2]).prod(-1) - shared
-    return (shared / (union + 1e-6)).max(1, initial=0)
+
+def _gaps(contours: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """How far each contour's ends and height are from each other's, in its own heights."""
+    (start, end), (other_start, other_end) = (
+        (midline(each)[:, [0, -1]] @ np.complex64([1, 1j])).T for each in (contours, others)
+    )
+    tall = heights(contours)[:, None]
+    apart = np.maximum(np.abs(start[:, None] - other_start), np.abs(end[:, None] - other_end))
+    return np.maximum(apart, np.abs(tall - heights(others))) / (tall + 1e-3)
 
 
 def _halves(sheet: Sheet) -> list[list[View]]:
@@ -87,14 +97,12 @@ def _halves(sheet: Sheet) -> list[list[View]]:
 
 def _onto_photo(found: Candidates, sheet: Sheet, photo: Pyramid) -> Candidates:
     """Gives each candidate to the view under its centre, and moves it into the photo's pixels."""
-    centres, boxes = found.contours.mean(1)[:, None], sheet.boxes
-    inside = ((centres >= boxes[:, :2]) & (centres <= boxes[:, 2:])).all(2)
-    found, owners = found[inside.any(1)], inside.argmax(1)[inside.any(1)]
-    boxes, views = boxes[owners], np.array(sheet.views, np.float32)[owners]
+    owners = sheet.owners(found.contours)
+    found, owners = found[owners >= 0], owners[owners >= 0]
+    boxes, views = sheet.boxes[owners], np.array(sheet.views, np.float32)[owners]
     room = (bounds(found.contours) - boxes) * (1, 1, -1, -1)
     inner_sides = views[:, :4] != (0, 0, photo.width, photo.height)
-    found.cut = ((room < 0.15 * heights(found.contours)[:, None] + 1) & inner_sides).any(1)
-    found.scales = views[:, 4]
+    cut = ((room < 0.15 * heights(found.contours)[:, None] + 1) & inner_sides).any(1)
     stretch = (views[:, 2:4] - views[:, :2]) / (boxes[:, 2:] - boxes[:, :2])
-    found.contours = ((found.contours - boxes[:, None, :2]) * stretch[:, None] + views[:, None, :2]).astype(np.float32)
-    return found
+    contours = (found.contours - boxes[:, None, :2]) * stretch[:, None] + views[:, None, :2]
+    return replace(found, contours=contours.astype(np.float32), scales=views[:, 4], cut=cut)

@@ -17,8 +17,7 @@ from signspot.presets import Preset
 
 ZOOM = 2.0
 MIN_ZOOM = 1.4  # a smaller step is not worth a look
-PROMISING = 0.1  # scores: a hint of text...
-SURE = 0.5  # ...and a word
+SURE = 0.5
 LARGE_WORD = 120  # pixels of height, past which the detector starts to see letters instead of words
 CROP_SIDE = 128
 CELL = 4  # pixels of the earlier pass, in the map that joins nearby regions
@@ -28,19 +27,15 @@ LEAST_HEIGHT = 8
 MAX_ROUNDS = 4
 
 
-def first_look(looker: Looker, photo: Pyramid, preset: Preset) -> tuple[Candidates, float]:
-    """Also returns the scale of the look."""
+def search(looker: Looker, photo: Pyramid, preset: Preset) -> Candidates:
+    """Looks at the whole photo. Each further round follows up on what the one before it left in doubt."""
     scale = min(math.sqrt(preset.first_pixels / (photo.width * photo.height)), preset.first_zoom)
     scale = max(scale, preset.coarsest)
-    return looker.look(photo, [photo.whole(scale)]), scale
-
-
-def look_again(looker: Looker, photo: Pyramid, preset: Preset, first: Candidates, scale: float) -> Candidates:
-    """`first` and what further looks add to it. Each round follows up on what the one before it left in doubt."""
-    found, latest, views = first, first, _step_back(photo, first, scale)
+    found = latest = looker.look(photo, [photo.whole(scale)])
+    views = _step_back(photo, found, scale)
     for round_number in range(MAX_ROUNDS):
         for seen_at in np.unique(latest.scales[latest.scales >= np.float32(scale)]).tolist():
-            seeds = latest[(latest.scales == seen_at) & (latest.scores > PROMISING)]
+            seeds = latest[latest.scales == seen_at]  # even one that scores badly hints at text
             closer = min(seen_at * ZOOM, preset.max_zoom)
             # Only the first pass may zoom in past the photo's own pixels.
             worth_zooming = closer >= seen_at * MIN_ZOOM and (round_number == 0 or seen_at < 1)
@@ -95,11 +90,11 @@ def _regions(photo: Pyramid, seeds: Candidates, seen_at: float, scale: float, ro
     while True:
         for left, top, right, bottom in boxes.tolist():
             mask[top : bottom + 1, left : right + 1] = 1
-        joined = cv2.connectedComponentsWithStats(mask, connectivity=4)[2][1:, :4]
+        joined = cv2.connectedComponentsWithStats(mask, connectivity=4)[2][1:, :4].astype(int)
         joined[:, 2:] += joined[:, :2] - 1
         if len(joined) == len(boxes):
             break
         boxes = joined
     limits = (photo.width, photo.height) * 2
     corners = np.minimum(np.round((joined + np.array([0, 0, 1, 1])) * cell).astype(int), limits)
-    return [View(*box, scale) for box in corners.tolist() if box[2] > box[0] and box[3] > box[1]]
+    return [View(x0, y0, x1, y1, scale) for x0, y0, x1, y1 in corners.tolist() if x1 > x0 and y1 > y0]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import cv2
@@ -86,9 +87,15 @@ class Sheet:
     views: list[View]
     corners: np.ndarray  # (views, 2): where each view's top left lies
 
-    @property
+    @cached_property
     def boxes(self) -> np.ndarray:
         return np.concatenate([self.corners, self.corners + [view.size for view in self.views]], 1)
+
+    def owners(self, contours: np.ndarray) -> np.ndarray:
+        """The view under each contour's centre, or -1."""
+        centres, boxes = contours.mean(1)[:, None], self.boxes
+        inside = ((centres >= boxes[:, :2]) & (centres <= boxes[:, 2:])).all(2)
+        return np.where(inside.any(1), inside.argmax(1), -1)
 
     def render(self, photo: Pyramid, side_step: int) -> np.ndarray:
         boxes = self.boxes

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from signspot.contours import bounds, from_box, quarter_turn
+from signspot.contours import POINTS, bounds, from_box, quarter_turn
 from signspot.recognition.cascade import Cascade, Reading
+from signspot.recognition.lexicon import is_number, key_of, shipped_lexicon
 from signspot.recognition.stacked import TALL, side_by_side, stacked_letters
 
 READS_CLEARLY = 0.7
@@ -20,11 +21,10 @@ def read_columns(
     cascade: Cascade, image: np.ndarray, readings: list[Reading], scores: np.ndarray
 ) -> Iterator[tuple[np.ndarray, Reading]]:
     """Words, with their contours, that replace what lies under them: a stack as one, a table's figures singly."""
-    boxes = bounds(np.array([reading.contour for reading in readings]).reshape(-1, 32, 2))
+    boxes = bounds(np.array([reading.contour for reading in readings]).reshape(-1, POINTS, 2))
     wide, tall = (boxes[:, 2:] - boxes[:, :2]).T
     lone = np.array([len(reading.text) <= 1 for reading in readings], bool)
-    unread = np.array([reading.likelihood < READS_CLEARLY or len(reading.text) < 3 for reading in readings], bool)
-    pieces = np.flatnonzero((lone & (tall > 0.9 * wide)) | (unread & (tall > TALL * wide)))
+    pieces = np.flatnonzero(tall > np.where(lone, 0.9, TALL) * wide)
     for chain in _chains(boxes, pieces):
         column = quarter_turn(from_box(*boxes[chain, :2].min(0), *boxes[chain, 2:].max(0)))
         if scores[chain].max() < CONVINCING or (letters := stacked_letters(image, column)) is None:
@@ -33,8 +33,16 @@ def read_columns(
             words = [(letter, Reading(image, letter)) for letter in letters]
         else:
             words = [(column, side_by_side(image, letters))]
-        if all(reading.likelihood > READS_CLEARLY for reading in cascade.glance([reading for _, reading in words])):
+        stacked = cascade.glance([reading for _, reading in words])
+        lying = [readings[piece] for piece in chain if len(readings[piece].text) > 2]  # as a word on its side
+        if min(map(_credit, stacked)) > max([READS_CLEARLY, *map(_credit, lying)]):
             yield from words
+
+
+def _credit(reading: Reading) -> float:
+    """Turned letters can pass for others, as 204 does for AON, so a number or a common word counts for more."""
+    key = key_of(reading.text)
+    return reading.likelihood * (1 + 0.3 * is_number(key) + 0.2 * shipped_lexicon().is_plausible(key))
 
 
 def _chains(boxes: np.ndarray, pieces: np.ndarray) -> list[list[int]]:

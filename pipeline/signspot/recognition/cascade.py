@@ -7,18 +7,31 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from signspot.alphabet import Alphabet
-from signspot.contours import aspects
+from signspot.contours import aspects, taller
 from signspot.networks import MAX_CROPS, RECOGNIZERS, Networks
 from signspot.recognition.decoding import Letters, likely_readings, log_likelihoods
 
 Unbend = Callable[[np.ndarray, np.ndarray, int], np.ndarray]
 
-LONGEST = {64: 0.0, 96: 4.0, 192: 8.0, 384: 16.0}  # the longest word for each crop width, in heights
-WEIGHTS = {"svtr": 0.4, "abinet": 0.6}
+LONGEST = {64: 2.8, 96: 5.0, 192: 10.0, 384: 20.0}  # the longest word for each crop width, in heights
+LETTER_WIDTH = 0.65  # in heights, once a first reading has counted the letters
+# Outlines often clip accents, so crops are taller. Unlike margins also make the recognizers' mistakes less alike.
+MARGINS = {"svtr": 0.1, "abinet": 0.04, "spin": 0.06}
+WEIGHTS = {"svtr": 0.4, "abinet": 0.6, "spin": 0.2}
+
+
+class Framing(NamedTuple):
+    stretch: float  # multiplies a word's length when its crop's width is chosen
+    margin: float  # the share of `MARGINS` that is added
+
+
+OUTLINED = Framing(1.0, 1.0)
+ALREADY_CUT = Framing(1.3, 0.3)  # someone else's crop has margins of its own, which make its word seem shorter
 
 
 @dataclass(eq=False)
@@ -51,6 +64,7 @@ class Cascade:
     names: tuple[str, ...]
     sure: float
     counts: Counter[str]
+    framing: Framing
 
     def glance(self, readings: list[Reading]) -> list[Reading]:
         """Fills in the first recognizer's opinion, and returns the same readings."""
@@ -67,8 +81,9 @@ class Cascade:
             self.counts.update(second_opinions=len(unsure))
 
     def _ask(self, name: str, readings: list[Reading]) -> None:
-        for width, batch in _batches(readings, RECOGNIZERS[name].widths):
-            crops = self.unbend(batch[0].image, np.stack([reading.contour for reading in batch]), width)
+        for width, batch in _batches(readings, RECOGNIZERS[name].widths, self.framing.stretch):
+            contours = taller(np.stack([reading.contour for reading in batch]), MARGINS[name] * self.framing.margin)
+            crops = self.unbend(batch[0].image, contours, width)
             log_probs = self.networks.run(name, crops=crops)["log_probs"]
             suggested = likely_readings(log_probs, RECOGNIZERS[name].ctc)
             for reading, opinion, options in zip(batch, log_probs, suggested, strict=True):
@@ -91,12 +106,14 @@ class Cascade:
                 reading.scores += score * WEIGHTS[name] / sum(WEIGHTS[other] for other in reading.log_probs)
 
 
-def _batches(readings: list[Reading], widths: tuple[int, ...]) -> Iterator[tuple[int, list[Reading]]]:
+def _batches(readings: list[Reading], widths: tuple[int, ...], stretch: float) -> Iterator[tuple[int, list[Reading]]]:
     """Words of one image and one crop width: the narrowest that is not too tight."""
     if not readings:
         return
     contours = np.stack([reading.contour for reading in readings])
-    buckets = np.searchsorted([LONGEST[width] for width in widths[:-1]], aspects(contours))
+    letters = np.array([len(reading.text) if reading.texts else 0 for reading in readings])
+    needed = np.maximum(aspects(contours) * stretch, letters * LETTER_WIDTH)
+    buckets = np.searchsorted([LONGEST[width] for width in widths[:-1]], needed)
     groups = defaultdict(list)
     for reading, bucket in zip(readings, buckets.tolist(), strict=True):
         groups[widths[bucket], id(reading.image)].append(reading)

@@ -1,16 +1,17 @@
-"""Reads each outline the way that it most likely runs, and from its other end where that reads badly."""
+"""Reads each outline the way that it most likely runs, and its other ways where that reads badly."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from signspot.contours import directions, half_turn
+from signspot.contours import aspects, directions, half_turn, quarter_turn
 from signspot.recognition.cascade import Cascade, Reading
 
 STEEP = 0.45  # the cosine of a word's slope, below which "left to right" means nothing
+SQUAT = 1.8  # the detector may take the wrong axis for an outline shorter than this, in heights
 READS_WELL = 0.8
 MAYBE_UPSIDE_DOWN = 0.3
-ADVANTAGE = 0.15  # by which another pose must read better
+ADVANTAGE = 0.3  # by which another pose must read better
 
 
 def read_outlines(cascade: Cascade, image: np.ndarray, contours: np.ndarray, upside_down: np.ndarray) -> list[Reading]:
@@ -20,18 +21,25 @@ def read_outlines(cascade: Cascade, image: np.ndarray, contours: np.ndarray, ups
     flip = np.where(steep, upside_down > 0.5, rightward < 0)
     doubtful = steep | (np.where(flip, 1 - upside_down, upside_down) > MAYBE_UPSIDE_DOWN)
     contours = np.where(flip[:, None, None], half_turn(contours), contours)
-    readings = cascade.glance([Reading(image, contour) for contour in contours])
-    again = [index for index in np.flatnonzero(doubtful) if readings[index].likelihood < READS_WELL]
-    for index, other in zip(
-        again, cascade.glance([Reading(image, c) for c in half_turn(contours[again])]), strict=True
-    ):
-        readings[index] = best_pose(readings[index], [other])
-    return readings
+    poses = [[contour] for contour in contours]
+    for index in np.flatnonzero(doubtful):
+        poses[index].append(half_turn(contours[index]))
+        if steep[index] and aspects(contours[index]) < SQUAT:  # more likely an upright letter than a word on its side
+            level = quarter_turn(contours[index])
+            poses[index].insert(0, level if directions(level)[0] > 0 else half_turn(level))
+    readings = cascade.glance([Reading(image, first) for first, *_ in poses])
+    others: dict[int, list[Reading]] = {
+        index: [Reading(image, pose) for pose in poses[index][1:]]
+        for index in np.flatnonzero(doubtful).tolist()
+        if readings[index].likelihood < READS_WELL
+    }
+    cascade.glance([other for each in others.values() for other in each])
+    return [best_pose(reading, others.get(index, [])) for index, reading in enumerate(readings)]
 
 
 def best_pose(usual: Reading, others: list[Reading]) -> Reading:
     best = max(others, key=_merit, default=usual)
-    return best if _merit(best) > _merit(usual) + ADVANTAGE else usual
+    return best if others and _merit(best) > _merit(usual) + ADVANTAGE else usual
 
 
 def _merit(reading: Reading) -> float:

@@ -16,7 +16,6 @@ from signspot.reader import Reader
 from signspot.spotter import Spotter
 from signspot.weights import Weights
 from signspot_client import BadOptionError, Client, Options, Result
-from signspot_training.datasets.pictures import load_pixels
 from signspot_training.evaluation.ablation import ablation_table
 from signspot_training.evaluation.fit_judges import fit_judges
 from signspot_training.evaluation.scoring import score_file, score_results
@@ -68,8 +67,8 @@ def _suited(options: Options, split: Split) -> Options:
 
 
 def _read(reader: Reader | Client, split: Split) -> Iterator[Result]:
-    """Labels fit the pixels as stored, so pixels are passed and not files, whose EXIF would turn them."""
-    pixels = map(load_pixels, split.labels)
+    """Most sets label the pixels as stored, so pixels are passed and not files, whose EXIF would turn them."""
+    pixels = map(split.pixels, split.labels)
     if isinstance(reader, Reader):
         yield from reader.read_all(pixels)
     else:

@@ -15,7 +15,6 @@ from signspot.spotter import Spotter
 from signspot.weights import Weights
 from signspot_client import Options
 from signspot_training.datasets import Label
-from signspot_training.datasets.pictures import load_pixels
 from signspot_training.evaluation.metrics import Tally, lies_on_ignored, matches
 from signspot_training.evaluation.splits import Split
 
@@ -42,9 +41,8 @@ def _outline_cases(spotter: Spotter, options: Options, splits: list[Split]) -> l
     job, cases = spotter.job(options, Counter()), []
     for split in splits:
         for path, labels in split.labels.items():
-            image, turns, candidates = job.detect(load_pixels(path))
+            turns, _, rivals = job.find(split.pixels(path))
             if not turns:
-                rivals = job.glance(image, candidates)
                 cases.append((rivals.evidence, _located(rivals, labels)))
     return cases
 
@@ -56,17 +54,18 @@ def _located(rivals: Rivals, labels: list[Label]) -> np.ndarray:
 
 
 def _text_cases(spotter: Spotter, splits: list[Split]) -> list[Case]:
-    job, cases = spotter.job(Options(), Counter()), []
+    cases = []
     for split in splits:
+        job = spotter.job(Options(crops=split.kind == "crop"), Counter())
         for path in split.labels:
-            image = load_pixels(path)
+            image = split.pixels(path)
             if split.kind == "crop":
                 found = job.read_crop(image)
             else:
-                upright, turns, candidates = job.detect(image)
+                turns, _, rivals = job.find(image)
                 if turns:
                     continue
-                found = job.choose(job.glance(upright, candidates))
+                found = job.choose(rivals)
             words = assemble.to_words(found.contours, found.texts, found.confidences, (image.shape[1], image.shape[0]))
             cases.append((found.evidence, np.array(split.score(Tally(), path, words), float)))
     return cases
