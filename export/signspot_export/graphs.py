@@ -11,6 +11,7 @@ from torch.export import Dim
 from signspot.contours import POINTS, from_box
 from signspot.networks import CANDIDATES, OUTPUTS
 from signspot.unbend import CROP_HEIGHT
+from signspot_client import BadOptionError
 from signspot_training.networks import Detector, Sast
 from signspot_training.networks.contour_stage import ContourStage, sample_features
 from signspot_training.networks.init_head import strongest_peaks
@@ -98,6 +99,8 @@ def graphs_of(name: str, model: nn.Module) -> list[Graph]:
         crops = torch.zeros(2, CROP_HEIGHT, 96, 3, dtype=torch.uint8)
         width = 4 * Dim("steps", min=4, max=4096)
         return [Graph(name, RecognizerGraph(model).eval(), {"crops": crops}, {"crops": {0: count, 2: width}})]
+    if not model.options["ordered"]:
+        raise BadOptionError("this detector's contours have no reading order, so words cannot be cut out along them")
     contours = torch.from_numpy(from_box(8, 8, 72, 40)).repeat(3, 1, 1)
     image_axes = {0: Dim("batch", max=1024), 1: 32 * Dim("down", max=512), 2: 32 * Dim("across", max=512)}
     trunk = Graph(

@@ -8,7 +8,8 @@ from torch.utils.data import default_collate
 from signspot.alphabet import Alphabet
 from signspot.contours import from_box
 from signspot.detection import db, sast
-from signspot_client import Word
+from signspot_client import BadOptionError, Word
+from signspot_export.graphs import graphs_of
 from signspot_training.checkpoints import MODELS
 from signspot_training.config import Objective, load_recipe
 from signspot_training.datasets import read_scenes, read_words
@@ -99,7 +100,7 @@ def test_ctnet_db_and_sast_fit(photos):
 
 def test_the_papers_configuration_fits(photos):
     scenes = read_scenes(photos)[:2]
-    job = detector_job("paper", photos, {"detector": Detector(ordered=False, channels=NARROW)})
+    job = detector_job("paper", photos, {"detector": Detector(ordered=False, channels=NARROW)}, "backbone='resnet18'")
     batch, recipe = batch_of(scenes), job.recipe
     fit(job.model, lambda: sum(job.losses(batch).values()), 110, 4e-3)
     detector = job.model["detector"]
@@ -109,6 +110,8 @@ def test_the_papers_configuration_fits(photos):
 def test_the_papers_resnet50_gets_every_gradient(photos):
     job = detector_job("paper", photos, {}, "pretrained=false", "batch=2")
     sum(job.losses(job.batch(0, "seed")).values()).backward()
+    with pytest.raises(BadOptionError, match="no reading order"):
+        graphs_of("detector", job.model["detector"])
     assert job.model["detector"].trunk.backbone.layer4[2].conv3.out_channels == 2048
     assert all(weight.grad.isfinite().all() for weight in job.model.parameters())
 

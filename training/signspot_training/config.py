@@ -57,7 +57,7 @@ class Run(Section):
     reports: PositiveInt = 10  # validations and checkpoints, spread over the run
     workers: NonNegativeInt = 0
     compile: bool = False
-    precision: Literal["bfloat16", "float32"] = "bfloat16"
+    precision: Literal["mixed", "float32"] = "mixed"  # mixed is bfloat16, on hardware that has it
     seed: int = 0
 
     @model_validator(mode="after")

@@ -6,10 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from signspot.contours import heights
 from signspot.networks import RECOGNIZERS
 from signspot.outputs.fonts import FONT_PATH
 from signspot_training.config import DetectorRecipe, RecognizerRecipe
+from signspot_training.datasets import Scene
+from signspot_training.datasets.outlines import contours_of
 
+SIDES = (900, 2400)
+LEAST_HEIGHT = 18  # of the median word, in the detector's pixels
+SAMPLE = 30
 HOLD_OUT = 10  # without a validation set, every tenth image is one
 # The layers that see strokes stay as they are: that is faster, and a small set cannot spoil them.
 DETECTOR_RATES = {
@@ -20,6 +28,15 @@ DETECTOR_RATES = {
 LETTER_HEADS = ("letters", "vision_letters", "language_letters", "fused_letters", "ctc_letters")
 
 
+def suitable_side(scenes: list[Scene]) -> int:
+    """The long side at which the detector sees these photos: larger than usual where their words are small."""
+    shares: list[float] = []
+    for scene in scenes[:: len(scenes) // SAMPLE + 1]:
+        contours = contours_of([word for word in scene.words if not word.ignored])
+        shares.extend(heights(contours) / max(scene.pixels().shape))
+    return int(np.clip(LEAST_HEIGHT / max(float(np.median(shares)), 1e-4), *SIDES)) if shares else SIDES[0]
+
+
 @dataclass(frozen=True)
 class FineTuning:
     data: Path
@@ -27,17 +44,21 @@ class FineTuning:
     steps: int
     fonts: list[Path]
 
-    def _shared(self, rates: dict[str, float], share: float) -> dict[str, Any]:
+    def _shared(self, rates: dict[str, float], share: float, **both: int) -> dict[str, Any]:
         run = {"steps": self.steps, "warmup_steps": self.steps // 10 + 1, "averaging": 0.95, "reports": 3}
         return {
             "run": run | {"rates": rates},
-            "sources": {"own": {"path": self.data, "share": share, "hold_out": 0 if self.validation else HOLD_OUT}},
-            "validation": {"own": {"path": self.validation or self.data, "every": 1 if self.validation else HOLD_OUT}},
+            "sources": {
+                "own": {"path": self.data, "share": share, "hold_out": 0 if self.validation else HOLD_OUT} | both
+            },
+            "validation": {
+                "own": {"path": self.validation or self.data, "every": 1 if self.validation else HOLD_OUT} | both
+            },
         }
 
-    def detector(self, start: dict[str, Any]) -> DetectorRecipe:
+    def detector(self, start: dict[str, Any], long_side: int) -> DetectorRecipe:
         own = {"task": "detector", "batch": 4, "size": 512, "sast": "sast" in start}
-        return DetectorRecipe.model_validate(self._shared(DETECTOR_RATES, 1) | own)
+        return DetectorRecipe.model_validate(self._shared(DETECTOR_RATES, 1, long_side=long_side) | own)
 
     def recognizers(self, start: dict[str, Any]) -> RecognizerRecipe:
         """All of them, since they share an alphabet. Rendered words keep the shipped languages in mind."""

@@ -89,6 +89,7 @@ class Trainer:
         self._tracked = [[t for t in (*m.parameters(), *m.buffers()) if t.is_floating_point()] for m in self._models]
         self._parts = [list(part.parameters()) for part in self.model.children()]
         self._weights = list(self.model.parameters())
+        self._mixed = self.run.precision == "mixed" and processes.has_bfloat16
         self.step, self.seconds = 0, 0.0
         self.curves: list[dict[str, float]] = []
 
@@ -139,7 +140,7 @@ class Trainer:
         device = self.processes.device
         torch.manual_seed(hash((self.run.seed, self.processes.rank, self.step)))
         batch = {k: v.to(device, non_blocking=True) if isinstance(v, Tensor) else v for k, v in batch.items()}
-        with torch.autocast(device.type, torch.bfloat16, self.run.precision == "bfloat16", cache_enabled=False):
+        with torch.autocast(device.type, torch.bfloat16, self._mixed, cache_enabled=False):
             losses = self.job.losses(batch)
         torch.stack([loss.float() for loss in losses.values()]).sum().backward()
         self.processes.average([weight.grad for weight in self._weights if weight.grad is not None])

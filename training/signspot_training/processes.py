@@ -18,6 +18,13 @@ class Processes:
     rank: int = 0
     count: int = 1
 
+    @property
+    def has_bfloat16(self) -> bool:
+        """Emulating it is many times slower than float32."""
+        if self.device.type == "cuda":
+            return torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+
     def average(self, tensors: list[Tensor]) -> None:
         """Replaces each tensor with its mean over all processes, in one exchange."""
         if self.count > 1:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import shutil
 import sys
 from pathlib import Path
 
@@ -12,16 +13,14 @@ from signspot_training.commands.errors import as_message
 from signspot_training.config import DetectorRecipe, RecognizerRecipe
 from signspot_training.datasets import holds_words, read_scenes, read_words
 from signspot_training.datasets.writing import require_empty
-from signspot_training.finetuning import HOLD_OUT, FineTuning
+from signspot_training.finetuning import HOLD_OUT, FineTuning, suitable_side
 from signspot_training.running import run_recipe
 from signspot_training.starting import load_networks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, help="labelled photos, or word crops")
-    parser.add_argument(
-        "--out", type=Path, required=True, metavar="DIR", help="the new weights; checkpoints go in DIR.run"
-    )
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the new weights folder")
     parser.add_argument("--validation", type=Path, metavar="DATA", help=f"default: every {HOLD_OUT}th image, held out")
     parser.add_argument(
         "--weights", type=Path, metavar="DIR", help="the weights to start from (default: the shipped ones)"
@@ -46,18 +45,20 @@ def run(args: argparse.Namespace) -> int:
         start, tuning = load_networks(base.folder), FineTuning(args.data, args.validation, args.steps, args.fonts)
         recipes: list[DetectorRecipe | RecognizerRecipe] = []
         if not crops and args.only != "recognizers":
-            recipes.append(tuning.detector(start))
+            recipes.append(tuning.detector(start, suitable_side(scenes)))
         if any(texts) and args.only != "detector":
             recipes.append(tuning.recognizers(start))
         if not recipes:
             raise ValueError(f"{args.data} cannot teach that: the detector needs photos, and the recognizers texts")
         trained: Models = {}
+        unfinished = Path(f"{args.out.resolve()}.unfinished")  # where a run that was stopped resumes from
         for recipe in recipes:
-            folder = Path(f"{args.out.resolve()}.run", recipe.task)
+            folder = unfinished / recipe.task
             curves = run_recipe(recipe, start, folder)
             _compare(curves[0], curves[-1])
             trained |= {name: (network, network.options) for name, network in load_networks(folder).items()}
         write_weights(trained, base, args.out, [] if args.float else list(images), crops)
+        shutil.rmtree(unfinished)
     print(f"Read with: signspot read --weights {args.out} PHOTO", file=sys.stderr)
     return 0
 

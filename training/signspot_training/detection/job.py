@@ -28,10 +28,12 @@ def _assemble(recipe: DetectorRecipe, start: dict[str, Any]) -> nn.ModuleDict:
     detector = start.get("detector") or Detector(recipe.backbone, ordered, pretrained=recipe.pretrained)
     if detector.options["ordered"] != ordered:
         raise ValueError("objective.first_contour is not what the starting weights learnt: pass --from-scratch")
+    if "backbone" in recipe.model_fields_set and recipe.backbone != detector.options["backbone"]:
+        raise ValueError(f"the starting weights are not a {recipe.backbone}: pass --from-scratch")
     if recipe.fresh_stages:
         detector.stages = nn.ModuleList(ContourStage() for _ in detector.stages)
     model = nn.ModuleDict({"detector": detector})
-    if recipe.slim:
+    if recipe.slim and list(recipe.slim) != detector.options.get("channels"):  # else it is the student already
         model["slim"] = prune(detector, recipe.slim)
         model["slim"].stages = detector.stages  # one pair of stages, like SAST, learns to serve both trunks
     if recipe.sast:
