@@ -91,6 +91,9 @@ def section(contour: np.ndarray, start: float, stop: float) -> np.ndarray:
     return from_edges(top, bottom)
 
 
-def taller(contours: np.ndarray, margin: float) -> np.ndarray:
-    """With `margin` of their height added above and below."""
-    return contours + (contours - contours[..., ::-1, :]) * np.float32(margin)
+def padded(contours: np.ndarray, across: float, along: float) -> np.ndarray:
+    """With a share of their height added above and below, and a share of their length at each end."""
+    top, bottom = edges(contours)
+    chords = top[..., -1:, :] - top[..., :1, :]
+    outward, down = chords * np.linspace(-along, along, EDGE_POINTS)[:, None], (bottom - top) * across
+    return from_edges(top + outward - down, bottom + outward + down)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -30,6 +31,7 @@ from signspot.words import Words
 from signspot_client import Options
 
 WORTH_MERGING = 0.15
+CONVINCING = 0.45
 CROP_READS_WELL = 0.6
 
 
@@ -71,6 +73,8 @@ class Job:
         readings = read_outlines(self._cascade, image, merged.contours, merged.upside_down)
         for contour, reading in zip(merged.contours, readings, strict=True):
             contour[:] = reading.contour
+        # A convincing outline gets every opinion now, so that one recognizer's failure does not condemn it.
+        self._cascade.settle(list(compress(readings, standing(merged) > CONVINCING)))
         regions = contour_regions(merged.contours)
         overlaps = Overlaps.among(regions)
         evidence = judge.outline_evidence(merged, votes, readings, regions, overlaps)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from signspot.contours import heights
+from signspot.contours import aspects, heights
 from signspot.detection.candidates import Candidates
 from signspot.fusion.context import flanked, wholes_and_fragments
 from signspot.polygons import Overlaps
@@ -46,6 +46,8 @@ def outline_evidence(
         "known": np.array([lexicon.zipf(key_of(reading.text)) > 2 for reading in readings]) * (letters > 2) * 1.0,
         "likelihood": likelihoods,
         "log_likelihood_a_letter": np.log(likelihoods + 1e-3) / np.maximum(letters, 1),
+        "from_kernels": (candidates.members != "ctnet").astype(float),
+        "misfit": np.abs(np.log((aspects(candidates.contours) + 0.3) / (0.6 * letters + 0.3))),
         "letters": np.log(letters.clip(1, 8)),
         "no_letter": (letters == 0).astype(float),
     }

@@ -73,7 +73,7 @@ class Spotter:
         for index, detector in enumerate(options.detectors):
             recognizers = options.recognizers[index : index + 1] if paired else options.recognizers
             job = self.job(replace(options, detectors=(detector,), recognizers=recognizers), counts)
-            members.append(job.choose(job.glance(image, found[found.members == index])))
+            members.append(job.choose(job.glance(image, found[found.members == detector])))
         return members
 
 

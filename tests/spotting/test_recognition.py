@@ -58,6 +58,8 @@ def test_letter_by_letter_readings_stop_at_the_end_of_the_word():
         ([{"NGUOI": 0.95, "NGƯỜI": 0.05}], "NGUOI"),
         ([{"Kwik": 0.97, "Quik": 0.03}], "Kwik"),
         ([{"C0M": 0.55, "COM": 0.45}], "C0M"),
+        ([{"REGIS TERED": 1}], "REGISTERED"),
+        ([{"TO DAY": 1}], "TO DAY"),
         ([{"10": 0.55, "lo": 0.45}], "10"),
         ([{"KHÁCH": 1}, {"SAN": 0.6, "SẠN": 0.4}], "KHÁCH SẠN"),
         ([{"SAN": 0.6, "SẠN": 0.4}, {"FRANCISCO": 1}], "SAN FRANCISCO"),

@@ -146,8 +146,9 @@ def test_one_word_may_fill_the_frame(reader, text, size, font_size):
 @pytest.mark.parametrize(
     ("size", "font_size"), [((1400, 300), 48), ((800, 600), 28), ((3000, 2000), 60), ((1280, 720), 20)]
 )
-def test_a_long_web_address_is_one_word(reader, size, font_size):
-    assert texts(reader.read(render([Text(ADDRESS, size[0] / 2, size[1] / 2, font_size)], size).array)) == [ADDRESS]
+@pytest.mark.parametrize("address", [ADDRESS, "https://www.signspot-example.com/gallery/2024"])
+def test_a_long_web_address_is_one_word(reader, address, size, font_size):
+    assert texts(reader.read(render([Text(address, size[0] / 2, size[1] / 2, font_size)], size).array)) == [address]
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])

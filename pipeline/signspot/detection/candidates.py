@@ -15,7 +15,7 @@ class Candidates:
     kernel: np.ndarray  # DB's mean belief along the contour's middle, or `scores` where DB is not a member
     scales: np.ndarray  # of the view that it was found in
     cut: np.ndarray  # it touches a side of its view that lies inside the photo
-    members: np.ndarray  # which of the chosen detectors found it
+    members: np.ndarray  # the name of the detector that found it
 
     def __len__(self) -> int:
         return len(self.contours)
@@ -24,7 +24,7 @@ class Candidates:
         return Candidates(*(getattr(self, field.name)[index] for field in fields(self)))
 
     @classmethod
-    def of(cls, contours: np.ndarray, scores: np.ndarray, member: int = 0) -> Candidates:
+    def of(cls, contours: np.ndarray, scores: np.ndarray, member: str = "ctnet") -> Candidates:
         zeros = np.zeros(len(contours), np.float32)
         return cls(contours, scores, zeros, scores, zeros + 1, zeros > 0, np.full(len(contours), member))
 

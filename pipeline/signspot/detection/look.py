@@ -50,7 +50,7 @@ class Looker:
         names, parts = self.options.detectors, list[Candidates]()
         for name in sorted(names, key=lambda name: (name != "ctnet", name)):
             contours, scores = self._outlines(name, maps)
-            part = Candidates.of(contours, scores, names.index(name))
+            part = Candidates.of(contours, scores, name)
             if name == "ctnet":
                 part = part[~np.tril(_gaps(contours, contours) < ALIKE, -1).any(1)]
             elif self._shares_stages:
@@ -69,12 +69,11 @@ class Looker:
         return contours, 2 * scores - 1  # a blob's mean is over a half by construction
 
     def _refine(self, maps: dict[str, Any], found: Candidates) -> Candidates:
-        names = self.options.detectors
-        staged = np.array([self._shares_stages or name == "ctnet" for name in names])[found.members]
+        staged = (found.members == "ctnet") | self._shares_stages
         stop = self.thresholds if self.options.early_stop else None
         moved, verdicts = refine(self.networks, maps["features"], found.contours[staged], stop, self.counts)
         found.contours[staged], (found.scores[staged], found.upside_down[staged]) = moved, verdicts.T
-        with_db = "db" in names and self._shares_stages
+        with_db = "db" in self.options.detectors and self._shares_stages
         found.kernel = db.belief(maps["kernels"][0], found.contours) if with_db else found.scores
         return found
 

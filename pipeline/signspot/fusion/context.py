@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 import shapely
+from rapidfuzz.fuzz import partial_ratio
 
 from signspot.contours import directions, heights, midline
 from signspot.polygons import Overlaps
 from signspot.recognition.cascade import Reading
 from signspot.recognition.lexicon import Lexicon, key_of
 
+READS_AS_PART = 85  # percent alike: a letter that the outline cuts is often misread
 NEXT_WORD = 0.8  # how far past a word's end its neighbour is sought, in heights
 
 
@@ -25,7 +27,7 @@ def wholes_and_fragments(
     for pair in zip(overlaps.first[nested], overlaps.second[nested], strict=True):
         part, whole = sorted(pair, key=lambda index: areas[index])
         inner, outer = key_of(readings[part].text), key_of(readings[whole].text)
-        if inner == outer or inner not in outer:
+        if len(inner) >= len(outer) or partial_ratio(inner, outer) < READS_AS_PART:
             continue
         rest = outer.replace(inner, "", 1).strip()
         if " " in outer or (not lexicon.zipf(outer) and lexicon.is_plausible(inner) and lexicon.is_plausible(rest)):

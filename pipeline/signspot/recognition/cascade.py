@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from signspot.alphabet import Alphabet
-from signspot.contours import aspects, taller
+from signspot.contours import aspects, padded
 from signspot.networks import MAX_CROPS, RECOGNIZERS, Networks
 from signspot.recognition.decoding import Letters, likely_readings, log_likelihoods
 
@@ -22,6 +22,7 @@ LONGEST = {64: 2.8, 96: 5.0, 192: 10.0, 384: 20.0}  # the longest word for each 
 LETTER_WIDTH = 0.65  # in heights, once a first reading has counted the letters
 # Outlines often clip accents, so crops are taller. Unlike margins also make the recognizers' mistakes less alike.
 MARGINS = {"svtr": 0.1, "abinet": 0.04, "spin": 0.06}
+END_MARGIN = 0.01  # of the length: the longer a word, the more its outline errs at the ends
 WEIGHTS = {"svtr": 0.4, "abinet": 0.6, "spin": 0.2}
 
 
@@ -76,13 +77,16 @@ class Cascade:
         """Adds the other recognizers' opinions to the unsure readings."""
         for name in self.names[1:]:
             limit = RECOGNIZERS[name].max_letters
-            unsure = [r for r in readings if r.likelihood < self.sure and len(r.text) < limit]
+            unsure = [
+                r for r in readings if name not in r.log_probs and r.likelihood < self.sure and len(r.text) < limit
+            ]
             self._ask(name, unsure)
             self.counts.update(second_opinions=len(unsure))
 
     def _ask(self, name: str, readings: list[Reading]) -> None:
         for width, batch in _batches(readings, RECOGNIZERS[name].widths, self.framing.stretch):
-            contours = taller(np.stack([reading.contour for reading in batch]), MARGINS[name] * self.framing.margin)
+            contours = np.stack([reading.contour for reading in batch])
+            contours = padded(contours, MARGINS[name] * self.framing.margin, END_MARGIN * self.framing.margin)
             crops = self.unbend(batch[0].image, contours, width)
             log_probs = self.networks.run(name, crops=crops)["log_probs"]
             suggested = likely_readings(log_probs, RECOGNIZERS[name].ctc)

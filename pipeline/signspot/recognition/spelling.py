@@ -57,7 +57,8 @@ class Speller:
         return [_choose(word, backing) for word, backing in zip(words, support, strict=True)]
 
     def _options(self, reading: Reading) -> _Options:
-        keys, seen, best = [key_of(text) for text in reading.texts], reading.scores, int(reading.scores.argmax())
+        texts = [self._closed_up(text) if " " in text else text for text in reading.texts]
+        keys, seen, best = [key_of(text) for text in texts], reading.scores, int(reading.scores.argmax())
         alike = np.array([key == keys[best] for key in keys])
         if _softmax(seen)[alike].sum() >= CLEAR:
             eligible = alike
@@ -65,7 +66,13 @@ class Speller:
             eligible = alike | [key in self._own for key in keys]
         else:
             eligible = seen > seen[best] - NEAR_TIE
-        return _Options(reading.texts, keys, seen, np.array([self._zipf(key) for key in keys]), eligible)
+        return _Options(texts, keys, seen, np.array([self._zipf(key) for key in keys]), eligible)
+
+    def _closed_up(self, text: str) -> str:
+        """A wide gap inside one outline is no space if closing it gives a more common word than a part is."""
+        joined = text.replace(" ", "")
+        rarest_part = min(self._zipf(key_of(part)) for part in text.split())
+        return joined if self._lexicon.zipf(key_of(joined)) > rarest_part else text
 
     def _zipf(self, key: str) -> float:
         if key in self._own:
