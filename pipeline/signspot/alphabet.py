@@ -28,4 +28,4 @@ class Alphabet:
         return [self._classes[letter] for letter in text]
 
     def decode(self, classes: Iterable[int]) -> str:
-        return "".join(self.letters[index - 1] for index in classes)
+        return unicodedata.normalize("NFC", "".join([self.letters[index - 1] for index in classes]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -51,18 +51,20 @@ class Job:
         self, networks: Networks, unbend: Unbend, weights: Weights, options: Options, counts: Counter[str]
     ) -> None:
         self._options, self._judges, self._thresholds = options, weights.judges, weights.thresholds
-        self._looker = Looker(networks, weights.thresholds, options, counts)
-        alphabet, sure = Alphabet(weights.alphabet), weights.thresholds.sure_reading
+        self._preset = PRESETS[options.preset]
+        stop = replace(weights.thresholds, sure_word=weights.thresholds.sure_word * self._preset.caution)
+        self._looker = Looker(networks, stop, options, counts)
+        alphabet, sure = Alphabet(weights.alphabet), weights.thresholds.sure_reading * self._preset.caution
         framing = ALREADY_CUT if options.crops else OUTLINED
         self._cascade = Cascade(networks, unbend, alphabet, options.recognizers, sure, counts, framing)
 
     def find(self, image: np.ndarray) -> tuple[int, Candidates, Rivals]:
         """The quarter turns that make the picture upright, and what was found and read in it once turned."""
-        candidates = search(self._looker, Pyramid(image), PRESETS[self._options.preset])
+        candidates = search(self._looker, Pyramid(image), self._preset)
         rivals = self.glance(image, candidates)
         if turns := orientation.needed_turns(self._cascade, image, rivals.readings, rivals.evidence["score"]):
             image = orientation.turned(image, turns)
-            candidates = search(self._looker, Pyramid(image), PRESETS[self._options.preset])
+            candidates = search(self._looker, Pyramid(image), self._preset)
             rivals = self.glance(image, candidates)
         return turns, candidates, rivals
 

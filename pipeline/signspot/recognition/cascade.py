@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -100,7 +99,7 @@ class Cascade:
         alike = defaultdict(list)
         for reading in readings:
             reading.scores = np.zeros(len(reading.options))
-            reading.texts = [unicodedata.normalize("NFC", self.alphabet.decode(o)).strip() for o in reading.options]
+            reading.texts += [self.alphabet.decode(new).strip() for new in reading.options[len(reading.texts) :]]
             for name, opinion in reading.log_probs.items():
                 alike[name, len(opinion)].append(reading)
         for (name, _), group in alike.items():
