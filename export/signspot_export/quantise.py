@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +28,7 @@ class _Feeds(CalibrationDataReader):
 def _chosen_nodes(model: onnx.ModelProto) -> list[onnx.NodeProto]:
     """Convolutions with the cheap operators that join them, and products by a wide matrix of weights."""
     shapes = {tensor.name: tuple(tensor.dims) for tensor in model.graph.initializer}
-    has_top_k = any(node.op_type == "TopK" for node in model.graph.node)
+    has_top_k = any(node.op_type == "TopK" for node in model.graph.node)  # the trunk, whose products give coordinates
     chosen, quantised = [], set[str]()
     for node in model.graph.node:
         if node.op_type == "Conv":
@@ -45,13 +47,23 @@ def _chosen_nodes(model: onnx.ModelProto) -> list[onnx.NodeProto]:
     return chosen
 
 
+@contextmanager
+def _without_advice() -> Iterator[None]:
+    """The quantiser warns, on the root logger, about steps that the exporter has already taken."""
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
+
+
 @np.errstate(over="ignore", invalid="ignore")  # calibration also ranges attention masks, which stay float
+@_without_advice()
 def quantise(path: Path, feeds: list[Feed]) -> None:
     """Replaces the float graph at `path`."""
     model = onnx.load(path)
     if not (nodes := _chosen_nodes(model)):
         return
-    logging.getLogger().setLevel(logging.ERROR)
     quantize_static(
         path,
         path,

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import threading
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,15 @@ onnxruntime.disable_telemetry_events()  # for a program that loaded it before si
 SLOW_FUSIONS = ["SkipLayerNormFusion"]  # several times slower on a CPU than the two operators that it replaces
 
 
+@cache
+def _share_one_arena() -> None:
+    """Otherwise each graph keeps the most memory that it ever needed."""
+    arena = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR
+    memory = onnxruntime.OrtMemoryInfo("Cpu", arena, 0, onnxruntime.OrtMemType.DEFAULT)
+    with suppress(RuntimeError):  # the host program has registered one already, which serves as well
+        onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
+
+
 class OnnxNetworks:
     """Safe to call from many threads. A graph is loaded when it is first needed."""
 
@@ -29,7 +40,10 @@ class OnnxNetworks:
         self._options = onnxruntime.SessionOptions()
         self._options.intra_op_num_threads = threads
         self._options.enable_mem_pattern = False  # it keeps a plan for every shape ever seen
-        self._options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # Threads spin between a graph's many small operators, but must not go on into the next graph's time.
+        self._options.add_session_config_entry("session.force_spinning_stop", "1")
+        self._options.add_session_config_entry("session.use_env_allocators", "1")
+        _share_one_arena()
 
     def run(self, name: str, **inputs: Any) -> dict[str, Any]:
         return dict(zip(OUTPUTS[name], self._session(name).run(OUTPUTS[name], inputs), strict=True))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from signspot.contours import aspects, directions, half_turn, quarter_turn
+from signspot.contours import aspects, directions, half_turn, heights, lengths, quarter_turn
 from signspot.fusion.default import settle_rivals
 from signspot.recognition.cascade import Cascade, Reading
 from signspot.recognition.lexicon import key_of, shipped_lexicon
@@ -15,6 +15,7 @@ from signspot.recognition.stacked import unstacked
 # The direction in which level words run, in a picture that needs 0, 1, 2 or 3 quarter turns anticlockwise.
 HEADINGS = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]], np.float32)
 WITNESSES = 8
+LEGIBLE = 7  # pixels; a smaller word reads badly every way
 CLEARLY_UPRIGHT = 3.0  # times the proof for any other way
 READS_WELL = 0.4  # the mean likelihood below which words may only seem to be upright
 UPRIGHT_ADVANTAGE = 1.2
@@ -33,10 +34,14 @@ def needed_turns(cascade: Cascade, image: np.ndarray, readings: list[Reading], s
         return 0
     shapes = aspects(contours)
     telling = scores * np.minimum(np.maximum(shapes, 1 / (shapes + 1e-3)), 3)
-    witnesses = contours[settle_rivals(contours, telling)[:WITNESSES]]
-    poses = np.concatenate([witnesses, quarter_turn(witnesses[aspects(witnesses) < SQUAT])])
-    poses = np.concatenate([poses, half_turn(poses)])
-    votes = _votes(cascade.glance([Reading(image, pose) for pose in poses] + unstacked(image, witnesses)))
+    legible = np.minimum(heights(contours), lengths(contours)) > LEGIBLE
+    chosen = [index for index in settle_rivals(contours, telling) if legible[index]][:WITNESSES]
+    if not chosen:
+        return 0
+    witnesses = contours[chosen]
+    across = quarter_turn(witnesses[aspects(witnesses) < SQUAT])
+    poses = [Reading(image, pose) for pose in (*half_turn(witnesses), *across, *half_turn(across))]
+    votes = _votes([readings[index] for index in chosen] + cascade.glance(poses + unstacked(image, witnesses)))
     votes[0] = votes[0] * UPRIGHT_ADVANTAGE + LEAST_PROOF
     return int(votes.argmax())
 

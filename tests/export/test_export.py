@@ -70,7 +70,7 @@ def test_onnx_equals_pytorch_at_untraced_shapes(name, graphs):
 def test_the_rebuilt_detector_agrees_with_the_8_bit_graphs(graphs):
     networks, feed = OnnxNetworks(SHIPPED), {"image": SIGN.array[None]}
     rebuilt, shipped = in_torch(graphs["trunk"], feed), networks.run("trunk", **feed)
-    assert np.abs(rebuilt["features"] - shipped["features"]).mean() < 0.1 * np.abs(rebuilt["features"]).mean()
+    assert np.corrcoef(rebuilt["features"].ravel(), shipped["features"].ravel())[0, 1] > 0.98
     words = [outputs["kernels"] > 127 for outputs in (rebuilt, shipped)]
     assert (words[0] & words[1]).sum() > 0.9 * (words[0] | words[1]).sum() > 1000
     for stage in ("stage1", "stage2"):

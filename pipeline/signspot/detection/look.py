@@ -81,7 +81,7 @@ class Looker:
 def _gaps(contours: np.ndarray, others: np.ndarray) -> np.ndarray:
     """How far each contour's ends and height are from each other's, in its own heights."""
     (start, end), (other_start, other_end) = (
-        (midline(each)[:, [0, -1]] @ np.complex64([1, 1j])).T for each in (contours, others)
+        (midline(each)[:, [0, -1]] @ np.array([1, 1j], np.complex64)).T for each in (contours, others)
     )
     tall = heights(contours)[:, None]
     apart = np.maximum(np.abs(start[:, None] - other_start), np.abs(end[:, None] - other_end))
