@@ -33,6 +33,7 @@ from signspot_client import Options
 WORTH_MERGING = 0.15
 CONVINCING = 0.45
 CROP_READS_WELL = 0.6
+CROP_ADVANTAGE = 0.3  # a crop's own frame is usually right, and a blurred word can read well by luck in another
 
 
 @dataclass
@@ -107,7 +108,7 @@ class Job:
                 poses += [quarter_turn(frame), half_turn(quarter_turn(frame))]
             others = [Reading(image, pose) for pose in poses] + unstacked(image, frame[None])
             self._cascade.settle(self._cascade.glance(others))
-            reading = best_pose(reading, others)
+            reading = best_pose(reading, others, CROP_ADVANTAGE)
         return self._spell(frame[None], [reading], np.ones(1), [[0]], "crop", 0)
 
     def _spell(

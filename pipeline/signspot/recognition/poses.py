@@ -10,8 +10,8 @@ from signspot.recognition.cascade import Cascade, Reading
 STEEP = 0.45  # the cosine of a word's slope, below which "left to right" means nothing
 SQUAT = 1.8  # the detector may take the wrong axis for an outline shorter than this, in heights
 READS_WELL = 0.8
-MAYBE_UPSIDE_DOWN = 0.3
-ADVANTAGE = 0.3  # by which another pose must read better
+MAYBE_UPSIDE_DOWN = 0.05
+ADVANTAGE = 0.1  # by which another pose must read better
 
 
 def read_outlines(cascade: Cascade, image: np.ndarray, contours: np.ndarray, upside_down: np.ndarray) -> list[Reading]:
@@ -37,9 +37,9 @@ def read_outlines(cascade: Cascade, image: np.ndarray, contours: np.ndarray, ups
     return [best_pose(reading, others.get(index, [])) for index, reading in enumerate(readings)]
 
 
-def best_pose(usual: Reading, others: list[Reading]) -> Reading:
+def best_pose(usual: Reading, others: list[Reading], advantage: float = ADVANTAGE) -> Reading:
     best = max(others, key=_merit, default=usual)
-    return best if others and _merit(best) > _merit(usual) + ADVANTAGE else usual
+    return best if others and _merit(best) > _merit(usual) + advantage else usual
 
 
 def _merit(reading: Reading) -> float:
