@@ -30,7 +30,7 @@ from signspot.weights import Weights
 from signspot.words import Words
 from signspot_client import Options
 
-WORTH_MERGING = 0.15
+WORTH_MERGING = 0.15  # the score below which an outline has no say at all
 CONVINCING = 0.45
 CROP_READS_WELL = 0.6
 CROP_ADVANTAGE = 0.3  # a crop's own frame is usually right, and a blurred word can read well by luck in another
@@ -70,6 +70,7 @@ class Job:
         return turns, candidates, rivals
 
     def glance(self, image: np.ndarray, candidates: Candidates) -> Rivals:
+        """Merges the outlines that agree, reads the promising ones, and gathers the evidence for each."""
         merged, votes = merge_agreeing(candidates[candidates.scores > WORTH_MERGING])
         worth = np.maximum(standing(merged), votes / 2) > self._thresholds.worth_reading
         merged, votes = merged[worth], votes[worth]
@@ -84,6 +85,7 @@ class Job:
         return Rivals(image, merged.contours, readings, evidence, overlaps)
 
     def choose(self, rivals: Rivals) -> Words:
+        """Keeps the likeliest of each group of rivals, and settles what it says."""
         chances = judge.chance(rivals.evidence, self._judges[judge.outline_judge(self._options.detectors)])
         kept = settle_rivals(rivals.contours, chances, rivals.overlaps)
         kept = kept[chances[kept] > self._thresholds.word]

@@ -29,11 +29,12 @@ class Recognizer(NamedTuple):
     ctc: bool  # otherwise step k gives letter k, and the blank ends the word
     widths: tuple[int, ...]
     max_letters: int
+    first_stretch: float = 1.0  # the room to spare that it needs in a crop whose letters nobody has counted yet
 
 
 RECOGNIZERS = {
     "svtr": Recognizer(ctc=True, widths=CROP_WIDTHS, max_letters=128),
-    "abinet": Recognizer(ctc=False, widths=(64, 96, 192), max_letters=25),
+    "abinet": Recognizer(ctc=False, widths=(64, 96, 192), max_letters=25, first_stretch=1.6),
     "spin": Recognizer(ctc=False, widths=(96, 192), max_letters=25),
 }
 EXTRA_DETECTORS: tuple[str, ...] = ("sast",)

@@ -69,6 +69,12 @@ def test_an_unknown_choice_is_refused_with_the_known_ones(options):
         Reader(options)
 
 
+@pytest.mark.parametrize("recognizer", ["svtr", "abinet"])
+def test_each_recognizer_alone_reads_narrow_letters(recognizer):
+    narrow = render(line("RESTAURANT International", 500, 100, 64), (1000, 200)).image.resize((420, 200))
+    assert Reader(Options(recognizers=(recognizer,)), threads=1).read(narrow).text == "RESTAURANT International"
+
+
 def test_sure_contours_and_readings_skip_the_later_networks():
     early, late = Reader(), Reader(Options(early_stop=False))
     assert texts(early.read(SIGN.array)) == texts(late.read(SIGN.array))

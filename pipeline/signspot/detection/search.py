@@ -19,11 +19,12 @@ ZOOM = 2.0
 MIN_ZOOM = 1.4  # a smaller step is not worth a look
 SURE = 0.5
 LARGE_WORD = 120  # pixels of height, past which the detector starts to see letters instead of words
+WIDE_VIEW = 1024  # a longer view may hold a word so large that it shows no sign of being one
 CROP_SIDE = 128
 CELL = 4  # pixels of the earlier pass, in the map that joins nearby regions
 ROOM = (1.5, 1.0)  # around a small word, in its heights, for the neighbours that the pass missed
 ROOM_AFTER_CUT = (6.0, 1.0)
-LEAST_HEIGHT = 8
+LEAST_HEIGHT = 8  # a lower seed gets the room of one this high
 MAX_ROUNDS = 4
 
 
@@ -63,7 +64,7 @@ def look_inside_crop(looker: Looker, crop: Pyramid) -> np.ndarray:
 def _step_back(photo: Pyramid, first: Candidates, scale: float) -> list[View]:
     """Thumbnails, if the photo may hold words too large for the first pass."""
     sure = first[first.scores > SURE]
-    if len(sure) and heights(sure.contours).max() * scale < LARGE_WORD and max(photo.whole(scale).size) <= 1024:
+    if len(sure) and heights(sure.contours).max() * scale < LARGE_WORD and max(photo.whole(scale).size) <= WIDE_VIEW:
         return []
     views = [photo.whole(scale / 3)]
     while min(views[-1].size) > 2 * LARGE_WORD:

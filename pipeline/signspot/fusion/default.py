@@ -12,7 +12,7 @@ SAME_IOU = 0.6
 RIVAL_COVER = 0.5
 CUT_PENALTY = 0.4
 CLEAR_HEIGHT = 16  # pixels in the view; lower words are outlined less exactly
-SMALL_PENALTY = 0.3
+SMALL_PENALTY = 0.3  # the power at which trust falls with height below that
 
 
 def standing(candidates: Candidates) -> np.ndarray:

@@ -20,14 +20,14 @@ Unbend = Callable[[np.ndarray, np.ndarray, int], np.ndarray]
 LONGEST = {64: 2.8, 96: 5.0, 192: 10.0, 384: 20.0}  # the longest word for each crop width, in heights
 LETTER_WIDTH = 0.65  # in heights, once a first reading has counted the letters
 # Outlines often clip accents, so crops are taller. Unlike margins also make the recognizers' mistakes less alike.
-MARGINS = {"svtr": 0.1, "abinet": 0.04, "spin": 0.06}
+FIRST_MARGIN, LATER_MARGIN = 0.1, 0.04
 END_MARGIN = 0.01  # of the length: the longer a word, the more its outline errs at the ends
 WEIGHTS = {"svtr": 0.4, "abinet": 0.6, "spin": 0.2}
 
 
 class Framing(NamedTuple):
     stretch: float  # multiplies a word's length when its crop's width is chosen
-    margin: float  # the share of `MARGINS` that is added
+    margin: float  # the share of the margins that is added
 
 
 OUTLINED = Framing(1.0, 1.0)
@@ -83,9 +83,11 @@ class Cascade:
             self.counts.update(second_opinions=len(unsure))
 
     def _ask(self, name: str, readings: list[Reading]) -> None:
-        for width, batch in _batches(readings, RECOGNIZERS[name].widths, self.framing.stretch):
-            contours = np.stack([reading.contour for reading in batch])
-            contours = padded(contours, MARGINS[name] * self.framing.margin, END_MARGIN * self.framing.margin)
+        first = name == self.names[0]
+        stretch = max(self.framing.stretch, RECOGNIZERS[name].first_stretch if first else 1)
+        margins = np.array([FIRST_MARGIN if first else LATER_MARGIN, END_MARGIN]) * self.framing.margin
+        for width, batch in _batches(readings, RECOGNIZERS[name].widths, stretch):
+            contours = padded(np.stack([reading.contour for reading in batch]), *margins.tolist())
             crops = self.unbend(batch[0].image, contours, width)
             log_probs = self.networks.run(name, crops=crops)["log_probs"]
             suggested = likely_readings(log_probs, RECOGNIZERS[name].ctc)
