@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from pictures import Text, line, render
 from signspot import Word
 from signspot.cli.main import main
+from signspot.weights import SHIPPED
 from signspot_training.datasets import Label
 from signspot_training.evaluation.fit_judges import logistic_regression
 from signspot_training.evaluation.metrics import Tally, calibration_error
@@ -113,3 +115,17 @@ def test_the_ablation_table_has_each_pair_and_each_fusion(scenes, capsys):
         "default",
     ):
         assert rows[title] == ["85.7", "85.7"]
+
+
+def test_fitting_on_words_that_are_all_right_raises_their_confidence(tmp_path, capsys):
+    picture = render(
+        [word for row in range(24) for word in line("nhà hàng 15 " * 3, 400, 40 + 44 * row, 26)], (800, 1100)
+    )
+    picture.save(tmp_path / "images/page.png")
+    (tmp_path / "words.json").write_text(json.dumps({"page.png": picture.texts}))
+    weights = shutil.copytree(SHIPPED, tmp_path / "weights")
+    before = json.loads(evaluate(capsys, tmp_path, "--weights", weights))
+    evaluate(capsys, tmp_path, "--weights", weights, "--fit")
+    after = json.loads(evaluate(capsys, tmp_path, "--weights", weights))
+    assert after["word_f"] == before["word_f"] > 98
+    assert after["calibration_error"] < before["calibration_error"] / 2
