@@ -30,7 +30,7 @@ def outline_evidence(
     """For the question: does this outline mark exactly one word?"""
     likelihoods = np.array([reading.likelihood for reading in readings])
     letters = np.array([sum(map(str.isalnum, reading.text)) for reading in readings], int)
-    seen_heights = np.maximum(heights(candidates.contours) * candidates.scales, 1)
+    seen_heights = np.maximum(candidates.seen_heights, 1)
     lexicon = shipped_lexicon()
     several, fragment = wholes_and_fragments(regions, overlaps, readings, lexicon)
     return {

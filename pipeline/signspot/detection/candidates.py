@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from signspot.contours import heights
+
 
 @dataclass
 class Candidates:
@@ -16,6 +18,11 @@ class Candidates:
     scales: np.ndarray  # of the view that it was found in
     cut: np.ndarray  # it touches a side of its view that lies inside the photo
     members: np.ndarray  # the name of the detector that found it
+
+    @property
+    def seen_heights(self) -> np.ndarray:
+        """In the pixels of the view that each was found in."""
+        return heights(self.contours) * self.scales
 
     def __len__(self) -> int:
         return len(self.contours)

@@ -40,7 +40,7 @@ def search(looker: Looker, photo: Pyramid, preset: Preset) -> Candidates:
             closer = min(seen_at * ZOOM, preset.max_zoom)
             # Only the first pass may zoom in past the photo's own pixels.
             worth_zooming = closer >= seen_at * MIN_ZOOM and (round_number == 0 or seen_at < 1)
-            small = (heights(seeds.contours) * seen_at < preset.small_word) & worth_zooming
+            small = (seeds.seen_heights < preset.small_word) & worth_zooming
             views += _regions(photo, seeds[small], seen_at, closer, ROOM)
             severed = seeds[~small & seeds.cut & (seeds.scores > SURE)]
             views += _regions(photo, severed[~_explained(severed, found)], seen_at, seen_at, ROOM_AFTER_CUT)
@@ -64,7 +64,7 @@ def look_inside_crop(looker: Looker, crop: Pyramid) -> np.ndarray:
 def _step_back(photo: Pyramid, first: Candidates, scale: float) -> list[View]:
     """Thumbnails, if the photo may hold words too large for the first pass."""
     sure = first[first.scores > SURE]
-    if len(sure) and heights(sure.contours).max() * scale < LARGE_WORD and max(photo.whole(scale).size) <= WIDE_VIEW:
+    if len(sure) and sure.seen_heights.max() < LARGE_WORD and max(photo.whole(scale).size) <= WIDE_VIEW:
         return []
     views = [photo.whole(scale / 3)]
     while min(views[-1].size) > 2 * LARGE_WORD:

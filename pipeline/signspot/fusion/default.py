@@ -17,8 +17,8 @@ SMALL_PENALTY = 0.3  # the power at which trust falls with height below that
 
 def standing(candidates: Candidates) -> np.ndarray:
     """How far each outline can be trusted before it is read."""
-    seen = heights(candidates.contours) * candidates.scales
-    return candidates.scores * (1 - CUT_PENALTY * candidates.cut) * np.minimum(seen / CLEAR_HEIGHT, 1) ** SMALL_PENALTY
+    clarity = np.minimum(candidates.seen_heights / CLEAR_HEIGHT, 1) ** SMALL_PENALTY
+    return candidates.scores * (1 - CUT_PENALTY * candidates.cut) * clarity
 
 
 def best_first(merits: np.ndarray, contours: np.ndarray) -> np.ndarray:
