@@ -25,7 +25,7 @@ CROPS_A_FEED = 16  # ranges are averaged over feeds, so each must hold enough cr
 
 class _Recorder(OnnxNetworks):
     def __init__(self, weights: Weights) -> None:
-        super().__init__(weights, threads=0)
+        super().__init__(weights)
         self.feeds: dict[str, list[Feed]] = defaultdict(list)
 
     def run(self, name: str, **inputs: Any) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from signspot_training.networks.trunk import FEATURES
 
 
 def _planes(pixels: Tensor) -> Tensor:
-    return pixels.float().permute(0, 3, 1, 2) / 255
+    return pixels.float().permute(0, 3, 1, 2) * (1 / 255)
 
 
 class TrunkGraph(nn.Module):

@@ -11,6 +11,8 @@ import numpy as np
 import onnx
 from onnxruntime.quantization import CalibrationDataReader, QuantFormat, QuantType, quantize_static
 
+from signspot_export.cpu_rewrites import rewritten_for_cpu
+
 Feed = dict[str, np.ndarray]
 
 NARROWEST = 32  # narrower layers cost nothing in float, and they set coordinates and scores
@@ -77,3 +79,4 @@ def quantise(path: Path, feeds: list[Feed]) -> None:
         weight_type=QuantType.QInt8,
         extra_options={"CalibMovingAverage": True, "OpTypesToExcludeOutputQuantization": ["MatMul"]},
     )
+    onnx.save(rewritten_for_cpu(onnx.load(path)), path)

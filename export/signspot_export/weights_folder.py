@@ -18,7 +18,7 @@ from signspot_export.calibration import record_feeds
 from signspot_export.graphs import graphs_of
 from signspot_export.quantise import quantise
 from signspot_export.store_once import name_matrices, remainder
-from signspot_export.to_onnx import to_onnx
+from signspot_export.to_onnx import OPSET, OPSET_WITH_ATTENTION, to_onnx
 
 Models = dict[str, tuple[nn.Module, dict[str, Any]]]  # each with its constructor's options
 
@@ -31,7 +31,7 @@ def write_weights(models: Models, base: Weights, out: Path, calibration: list[Pa
         shutil.copytree(base.folder, scratch, dirs_exist_ok=True, copy_function=shutil.copyfile)
         weights = replace(base, folder=Path(scratch))
         for name, (model, config) in models.items():
-            weights = _replace_model(weights, name, model, config)
+            weights = _replace_model(weights, name, model, config, OPSET_WITH_ATTENTION if calibration else OPSET)
         if len({weights.models[name].get("letters") for name in weights.recognizers}) > 1:
             raise BadOptionError("the recognizers have different alphabets: export them together")
         if calibration:
@@ -46,10 +46,10 @@ def write_weights(models: Models, base: Weights, out: Path, calibration: list[Pa
     return Weights.open(out)
 
 
-def _replace_model(weights: Weights, name: str, model: nn.Module, config: dict[str, Any]) -> Weights:
+def _replace_model(weights: Weights, name: str, model: nn.Module, config: dict[str, Any], opset: int) -> Weights:
     graphs, factors = graphs_of(name, model), dict[str, Tensor]()
     for graph in graphs:
-        named, found = name_matrices(to_onnx(graph), model)
+        named, found = name_matrices(to_onnx(graph, opset), model)
         onnx.save(named, weights.graph_path(graph.name))
         factors |= found
     weights.remainder_path(name).write_bytes(save(remainder(model, factors)))

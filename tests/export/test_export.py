@@ -1,4 +1,5 @@
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 import torch
@@ -9,8 +10,10 @@ from signspot.cli.main import main
 from signspot.onnx_networks import OnnxNetworks
 from signspot.unbend import unbend
 from signspot.weights import Weights
+from signspot_export.cpu_rewrites import rewritten_for_cpu
 from signspot_export.graphs import graphs_of
-from signspot_export.to_onnx import to_onnx
+from signspot_export.quantise import quantise
+from signspot_export.to_onnx import OPSET_WITH_ATTENTION, to_onnx
 from signspot_training.checkpoints import save_checkpoint
 from signspot_training.networks import Detector
 from signspot_training.shipped import load_model
@@ -65,6 +68,21 @@ def test_onnx_equals_pytorch_at_untraced_shapes(name, graphs):
             np.testing.assert_allclose(
                 given[key].astype(float), value, atol=1 if value.dtype == np.uint8 else 5e-3, err_msg=key
             )
+
+
+@pytest.mark.parametrize("name", ["trunk", "stage1", "abinet"])
+def test_the_rewrites_for_cpus_change_no_result(name, graphs, tmp_path, monkeypatch):
+    monkeypatch.setattr("signspot_export.quantise.rewritten_for_cpu", lambda model: model)
+    onnx.save(to_onnx(graphs[name], OPSET_WITH_ATTENTION), tmp_path / "plain.onnx")
+    quantise(tmp_path / "plain.onnx", feeds(name, graphs)[:1])
+    plain, rewritten = onnx.load(tmp_path / "plain.onnx"), rewritten_for_cpu(onnx.load(tmp_path / "plain.onnx"))
+    for node in rewritten.graph.node:
+        settings = {setting.name: onnx.helper.get_attribute_value(setting) for setting in node.attribute}
+        assert node.op_type != "Resize" and (node.op_type != "Attention" or "q_num_heads" in settings)
+    sessions = [onnxruntime.InferenceSession(model.SerializeToString()) for model in (plain, rewritten)]
+    for feed in feeds(name, graphs):
+        for before, after in zip(*(session.run(None, feed) for session in sessions), strict=True):
+            np.testing.assert_allclose(after, before, atol=1e-3)
 
 
 def test_the_rebuilt_detector_agrees_with_the_8_bit_graphs(graphs):

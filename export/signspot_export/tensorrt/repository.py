@@ -63,7 +63,7 @@ def write_repository(
     """`floats` is a weights folder of float graphs."""
     with tempfile.TemporaryDirectory() as scratch:
         feeds = record_feeds(floats, calibration or [_draw_sign(Path(scratch, "sign.png"))], crops=False)
-    reference, tolerance = OnnxNetworks(floats, threads=0), TOLERANCES["int8" if calibration else "fp16"]
+    reference, tolerance = OnnxNetworks(floats), TOLERANCES["int8" if calibration else "fp16"]
     for name in floats.graph_names:
         if name not in feeds:
             raise BadOptionError(f"the pictures never reach {name}, so its engine cannot be checked")

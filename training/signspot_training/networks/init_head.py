@@ -44,8 +44,10 @@ class InitHead(nn.Module):
         centres = (torch.stack([cells % columns, cells // columns], -1) + 0.5) * STRIDE
         reach = 16 * regressed[..., :4].clamp(max=5).exp()
         low, high = centres - reach[..., :2], centres + reach[..., 2:]
-        in_box = self.anchors + regressed[..., 4:].unflatten(-1, (POINTS, 2))
-        return torch.cat([low, high], -1), low[..., None, :] + in_box * (high - low)[..., None, :]
+        # Flattened, since ONNX Runtime is slow to broadcast over pairs.
+        corner, size = (pairs[..., None, :].expand(-1, -1, POINTS, -1).flatten(2) for pairs in (low, high - low))
+        contours = corner + (self.anchors.flatten() + regressed[..., 4:]) * size
+        return torch.cat([low, high], -1), contours.unflatten(-1, (POINTS, 2))
 
 
 def strongest_peaks(logits: Tensor, count: int) -> tuple[Tensor, Tensor]:

@@ -66,5 +66,6 @@ def column_waves(grid: Tensor) -> Tensor:
 
 def standardise(crops: Tensor) -> Tensor:
     """Gives each crop zero mean and unit contrast, so that faded signs look like clear ones."""
-    centred = crops - crops.mean((2, 3), keepdim=True)
-    return centred / (centred.square().mean((1, 2, 3), keepdim=True).sqrt() + 0.02)
+    planes = crops.flatten(2)  # ONNX Runtime is several times slower at this with channels last
+    centred = planes - planes.mean(2, keepdim=True)
+    return (centred * (centred.square().mean((1, 2), keepdim=True).sqrt() + 0.02).reciprocal()).view_as(crops)

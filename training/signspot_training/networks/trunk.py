@@ -45,7 +45,7 @@ class Trunk(nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         """Returns the fused features (batch, 96, height / 8, width / 8): F_e in CT-Net."""
-        finest, *deeper = self.backbone((images - 0.45) / 0.225)
+        finest, *deeper = self.backbone((images - 0.45) * (1 / 0.225))
         p8, p16, p32 = (layer(level) for layer, level in zip(self.lateral, deeper, strict=True))
         p32 = p32 + self.context(p32)
         p16 = p16 + F.interpolate(p32, scale_factor=2)
