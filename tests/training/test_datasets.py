@@ -4,6 +4,7 @@ import unicodedata
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.io import savemat
 
 from pictures import Text, render
 from signspot.cli.main import main
@@ -90,6 +91,17 @@ def assert_labels(scenes, expected):
         np.testing.assert_allclose(label.points, points, atol=0.01)
 
 
+@pytest.mark.parametrize("suffix", [".png", ".avif"])
+def test_a_training_picture_is_decoded_as_the_reader_decodes_it(tmp_path, suffix):
+    """Black ink on a transparent ground, which is all black once its alpha is dropped."""
+    ink = Image.new("RGBA", (64, 32))
+    ink.paste("black", (0, 0, 32, 32))
+    ink.save(tmp_path / f"a{suffix}")
+    (tmp_path / "a.txt").write_text("")
+    (scene,) = read_scenes(tmp_path)
+    np.testing.assert_allclose(scene.pixels()[16, [8, 56]], [[0] * 3, [255] * 3], atol=3)
+
+
 def as_windows_saves(text):
     return "\ufeff" + unicodedata.normalize("NFD", f"\n{text}\n\n").replace("\n", "\r\n")
 
@@ -105,6 +117,23 @@ def test_each_owners_layout_converts_without_loss(tmp_path, layout, saved):
     assert_labels(read_scenes(out), expected)
     if texts := [text for _, text in expected if text]:
         assert [word.text for word in read_words(words)] == texts
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "vectors"), [("poly_gt_img11", "polygt", "row"), ("gt_img11", "gt", "column")]
+)
+def test_total_texts_matlab_files_are_read_and_a_bad_one_is_named(tmp_path, name, table, vectors):
+    photos, labels = lay_out(tmp_path, "img11.jpg", f"{name}.mat", "not MATLAB")
+    with pytest.raises(LabelError, match=f"{name}.mat: not a MATLAB file"):
+        read_scenes(photos, labels)
+    xs, ys = np.int16(ARC).T
+    rows = np.array([["x:", xs, "y:", ys, text, "c"] for text in ("Phở, bò", "#", "")], object)
+    savemat(labels / f"{name}.mat", {table: rows}, oned_as=vectors)
+    assert_labels(read_scenes(photos, labels), [(ARC, "Phở, bò"), (ARC, None), (ARC, None)])
+    rows[1, 3] = ys[:-1]
+    savemat(labels / f"{name}.mat", {table: rows}, oned_as=vectors)
+    with pytest.raises(LabelError, match=f"{name}.mat: row 2"):
+        read_scenes(photos, labels)
 
 
 @pytest.mark.parametrize(

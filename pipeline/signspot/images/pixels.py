@@ -24,11 +24,11 @@ TO_UPRIGHT = {
 DARK, LIGHT = slice(0, 64), slice(192, 256)
 
 
-def from_pillow(image: Image.Image) -> np.ndarray:
-    """Leaves `image` as it is."""
+def from_pillow(image: Image.Image, as_displayed: bool = True) -> np.ndarray:
+    """Leaves `image` as it is. Without `as_displayed`, its EXIF orientation is ignored."""
     check_size(*image.size)
     image.load()
-    turn = _turn_to_upright(image)
+    turn = _turn_to_upright(image) if as_displayed else None
     if image.mode.startswith(("I", "F")):
         image = Image.fromarray(_stretched(np.asarray(image)))
     elif image.has_transparency_data:

@@ -22,12 +22,13 @@ TIFF_SUBFILE_TYPE, TIFF_PREVIEW_OR_MASK = 254, 0b101
 
 def raster_pages(data: bytes) -> list[Callable[[], np.ndarray]]:
     """Only a TIFF has pages. The further frames of other formats are previews, depth maps or an animation."""
+    return _tiff_pages(open_raster(data)) if raster_format(data) == "TIFF" else [lambda: from_pillow(open_raster(data))]
+
+
+def open_raster(data: bytes) -> ImageFile.ImageFile:
+    """Reads only the header."""
     if (name := raster_format(data)) is None:
         raise BadImageError("not an image")
-    return _tiff_pages(_open(data, name)) if name == "TIFF" else [lambda: from_pillow(_open(data, name))]
-
-
-def _open(data: bytes, name: str) -> ImageFile.ImageFile:
     # Not `Image.open`, whose limit on pixels is below a phone's photo and is a setting of the whole process.
     image = pkgutil.resolve_name(RASTERS[name].plugin)(io.BytesIO(data))
     check_size(*image.size)

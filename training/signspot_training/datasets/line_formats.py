@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import math
 import re
+import zlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ import numpy as np
 from signspot.text_files import read_text
 from signspot_training.datasets.labels import Label, LabelError, located, make_label, parse_lines, points_of
 
-SUFFIXES = {".txt", ".gt", ".xml"}
+SUFFIXES = {".txt", ".gt", ".xml", ".mat"}
 TEXT_MARK = "####"  # in CTW1500, before the text; it settles where the coordinates end
 NUMBER = re.compile(r"\s*-?\d+(\.\d+)?\s*")
 AMOUNT = re.compile(r"\d{1,3}(,\d{3})+[^,\d]*")
@@ -78,6 +79,26 @@ def _total_text_file(path: Path) -> list[Label]:
     return labels
 
 
+def _total_text_mat_file(path: Path) -> list[Label]:
+    """A row of cells for each word: "x:", the xs, "y:", the ys, the text and its orientation."""
+    try:
+        from scipy.io.matlab import MatReadError, loadmat  # the other formats need no extra
+    except ModuleNotFoundError as error:
+        raise LabelError(f"{path}: reading .mat labels needs the [train] extra") from error
+    try:
+        tables = loadmat(path, variable_names=("polygt", "gt"))  # the first release's name, and the second's
+    except (MatReadError, OSError, ValueError, IndexError, NotImplementedError, zlib.error) as error:
+        raise LabelError(f"{path}: not a MATLAB file that can be read: {error}") from None
+    if (rows := tables.get("polygt", tables.get("gt"))) is None:
+        raise LabelError(f"{path}: not Total-Text's polygons, which are named polygt or gt")
+    labels = []
+    for number, row in enumerate(rows, 1):
+        with located(f"{path}: row {number}"):
+            _, xs, _, ys, text, *_ = row
+            labels.append(make_label(points_of(list(zip(xs.flat, ys.flat, strict=True))), "".join(text) or "#"))
+    return labels
+
+
 def _ctw_xml_file(path: Path) -> list[Label]:
     with located(str(path)):
         root = ElementTree.fromstring(read_text(path).lstrip())
@@ -107,6 +128,8 @@ def reader_for(paths: list[Path]) -> Callable[[Path], list[Label]]:
         raise LabelError(f"{paths[0].parent} mixes label formats: {', '.join(sorted(suffixes))}")
     if suffixes == {".xml"}:
         return _ctw_xml_file
+    if suffixes == {".mat"}:
+        return _total_text_mat_file
     if suffixes == {".gt"}:
         return partial(parse_lines, parse=_td500_line)
     rows = [line.split(",") for path in paths for line in read_text(path).split("\n") if line.strip()]

@@ -5,12 +5,15 @@ from __future__ import annotations
 import unicodedata
 from pathlib import Path, PureWindowsPath
 
-import cv2
 import numpy as np
 
-from signspot_client import BadImageError
+from signspot.images.formats import SUFFIXES
+from signspot.images.limits import naming_damage
+from signspot.images.pixels import from_pillow
+from signspot.images.rasters import open_raster
+from signspot_client.sources import load_bytes
 
-IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff"}
+IMAGE_SUFFIXES = SUFFIXES - {".pdf"}
 
 
 def list_images(folder: Path) -> list[Path]:
@@ -29,7 +32,5 @@ def find_image(name: str, folder: Path) -> Path:
 
 def load_pixels(path: Path, as_displayed: bool = False) -> np.ndarray:
     """RGB. The public sets label the pixels as stored, whatever rotation EXIF asks for."""
-    image = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB | (0 if as_displayed else cv2.IMREAD_IGNORE_ORIENTATION))
-    if image is None:
-        raise BadImageError(f"{path}: not an image")
-    return image
+    with naming_damage(f"{path}: "):
+        return from_pillow(open_raster(load_bytes(path)), as_displayed)

@@ -45,8 +45,7 @@ def _pair(images: list[Path], folder: Path) -> list[Scene]:
     """By name. VinText and CTW1500 only number them alike: im0007.jpg with gt_7.txt, 1001.jpg with 0001001.txt."""
     files = sorted(path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and path.name[0] != ".")
     if images and not files:
-        hint = "use Total-Text's labels in txt format" if any(folder.glob("*.mat")) else "say where they are"
-        raise LabelError(f"{folder} holds no label files: {hint}")
+        raise LabelError(f"{folder} holds no label files: say where they are")
     named = {_name(file) for file in files}
     key = _name if any(_name(image) in named for image in images) else _number
     by_key = defaultdict(list)
