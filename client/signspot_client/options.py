@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+FUSION_RULES = ("reading", "paper")
+
 
 @dataclass(frozen=True, slots=True)
 class Options:
@@ -12,7 +14,7 @@ class Options:
     crops: bool = False  # each image is one word
     detectors: tuple[str, ...] = ("ctnet", "db")
     recognizers: tuple[str, ...] = ("svtr", "abinet")  # later ones are asked only where earlier ones are unsure
-    fusion: str = "reading"  # or "paper"
+    fusion: str = "reading"
     early_stop: bool = True
     preset: str = "balanced"
     vocabulary: tuple[str, ...] = ()  # the caller's own words, preferred in near ties

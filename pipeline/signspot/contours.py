@@ -16,6 +16,11 @@ def no_contours() -> np.ndarray:
     return np.zeros((0, POINTS, 2), np.float32)
 
 
+def sizes(vectors: np.ndarray) -> np.ndarray:
+    """The lengths of vectors (..., 2). numpy is slow to reduce along so short an axis, as `norm` does."""
+    return np.hypot(vectors[..., 0], vectors[..., 1])
+
+
 def edges(contours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The top and bottom edges, both in reading order."""
     return contours[..., :EDGE_POINTS, :], contours[..., : EDGE_POINTS - 1 : -1, :]
@@ -31,12 +36,13 @@ def midline(contours: np.ndarray) -> np.ndarray:
 
 
 def lengths(contours: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(np.diff(midline(contours), axis=-2), axis=-1).sum(-1)
+    middle = midline(contours)
+    return sizes(middle[..., 1:, :] - middle[..., :-1, :]).sum(-1)
 
 
 def heights(contours: np.ndarray) -> np.ndarray:
     top, bottom = edges(contours)
-    return np.linalg.norm(top - bottom, axis=-1).mean(-1)
+    return sizes(top - bottom).sum(-1) / EDGE_POINTS
 
 
 def half_turn(contours: np.ndarray) -> np.ndarray:
@@ -64,14 +70,15 @@ def resample(line: np.ndarray, count: int = EDGE_POINTS) -> np.ndarray:
 
 def bounds(contours: np.ndarray) -> np.ndarray:
     """Boxes (..., 4): left, top, right, bottom."""
-    return np.concatenate([contours.min(-2), contours.max(-2)], -1)
+    axes = np.ascontiguousarray(contours.swapaxes(-1, -2))
+    return np.concatenate([axes.min(-1), axes.max(-1)], -1)
 
 
 def directions(contours: np.ndarray) -> np.ndarray:
     """Unit vectors from each word's start to its end."""
     middle = midline(contours)
     chords = middle[..., -1, :] - middle[..., 0, :]
-    return chords / np.maximum(np.linalg.norm(chords, axis=-1, keepdims=True), 1e-6)
+    return chords / np.maximum(sizes(chords)[..., None], 1e-6)
 
 
 def quarter_turn(contours: np.ndarray) -> np.ndarray:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from signspot.fusion.columns import read_columns
 from signspot.fusion.default import merge_agreeing, settle_rivals, standing
 from signspot.lines import group_lines
 from signspot.networks import Networks
-from signspot.polygons import Overlaps, contour_regions
+from signspot.polygons import Overlaps
 from signspot.presets import PRESETS
 from signspot.recognition.cascade import ALREADY_CUT, OUTLINED, Cascade, Reading, Unbend
 from signspot.recognition.lexicon import shipped_lexicon
@@ -31,8 +30,9 @@ from signspot.words import Words
 from signspot_client import Options
 
 WORTH_MERGING = 0.15  # the score below which an outline has no say at all
-CONVINCING = 0.45
-CROP_READS_WELL = 0.6
+WORTH_SECOND_OPINION = 0.2  # the chance, by its first reading, below which an outline gets no other
+KERNEL_DISCOUNT = 0.7  # an outline that CT-Net's own do not confirm is seldom right
+CROP_READS_WELL = 0.4
 CROP_ADVANTAGE = 0.3  # a crop's own frame is usually right, and a blurred word can read well by luck in another
 
 
@@ -72,24 +72,32 @@ class Job:
     def glance(self, image: np.ndarray, candidates: Candidates) -> Rivals:
         """Merges the outlines that agree, reads the promising ones, and gathers the evidence for each."""
         merged, votes = merge_agreeing(candidates[candidates.scores > WORTH_MERGING])
-        worth = np.maximum(standing(merged), votes / 2) > self._thresholds.worth_reading
+        promise = np.maximum(standing(merged), votes / 2)
+        if "ctnet" in self._options.detectors:
+            promise[merged.members != "ctnet"] *= KERNEL_DISCOUNT
+        worth = promise > self._thresholds.worth_reading
         merged, votes = merged[worth], votes[worth]
-        readings = read_outlines(self._cascade, image, merged.contours, merged.upside_down)
+        readings = read_outlines(self._cascade, image, merged)
         for contour, reading in zip(merged.contours, readings, strict=True):
             contour[:] = reading.contour
-        # A convincing outline gets every opinion now, so that one recognizer's failure does not condemn it.
-        self._cascade.settle(list(compress(readings, standing(merged) > CONVINCING)))
-        regions = contour_regions(merged.contours)
-        overlaps = Overlaps.among(regions)
-        evidence = judge.outline_evidence(merged, votes, readings, regions, overlaps)
-        return Rivals(image, merged.contours, readings, evidence, overlaps)
+        outlines = judge.Outlines(merged, votes)
+        rivals = Rivals(image, merged.contours, readings, outlines.evidence(readings), outlines.overlaps)
+        # Only the likely winners get every opinion, and are then judged again.
+        if self._cascade.settle([readings[index] for index in self._winners(rivals, WORTH_SECOND_OPINION)[0]]):
+            rivals.evidence = outlines.evidence(readings)
+        return rivals
+
+    def _winners(self, rivals: Rivals, least: float) -> tuple[np.ndarray, np.ndarray]:
+        """The likeliest of each group of rivals, if its chance is over `least`, and those chances."""
+        chances = judge.chance(rivals.evidence, self._judges[judge.outline_judge(self._options.detectors)])
+        kept = settle_rivals(rivals.contours, chances, rivals.overlaps)
+        kept = kept[chances[kept] > least]
+        return kept, chances[kept]
 
     def choose(self, rivals: Rivals) -> Words:
         """Keeps the likeliest of each group of rivals, and settles what it says."""
-        chances = judge.chance(rivals.evidence, self._judges[judge.outline_judge(self._options.detectors)])
-        kept = settle_rivals(rivals.contours, chances, rivals.overlaps)
-        kept = kept[chances[kept] > self._thresholds.word]
-        contours, readings, chances = rivals.contours[kept], [rivals.readings[index] for index in kept], chances[kept]
+        kept, chances = self._winners(rivals, self._thresholds.word)
+        contours, readings = rivals.contours[kept], [rivals.readings[index] for index in kept]
         if columns := list(read_columns(self._cascade, rivals.image, rivals.readings, rivals.evidence["score"])):
             contours = np.concatenate([contours, [column for column, _ in columns]])
             readings += [reading for _, reading in columns]
@@ -110,7 +118,9 @@ class Job:
                 poses += [quarter_turn(frame), half_turn(quarter_turn(frame))]
             others = [Reading(image, pose) for pose in poses] + unstacked(image, frame[None])
             self._cascade.settle(self._cascade.glance(others))
-            reading = best_pose(reading, others, CROP_ADVANTAGE)
+            # An outline around a part of the word reads better than the whole does.
+            whole = [other for other in others if other.text == reading.text or other.text not in reading.text]
+            reading = best_pose(reading, whole, CROP_ADVANTAGE)
         return self._spell(frame[None], [reading], np.ones(1), [[0]], "crop", 0)
 
     def _spell(

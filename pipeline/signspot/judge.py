@@ -6,8 +6,8 @@ import numpy as np
 
 from signspot.contours import aspects, heights
 from signspot.detection.candidates import Candidates
-from signspot.fusion.context import flanked, wholes_and_fragments
-from signspot.polygons import Overlaps
+from signspot.fusion.context import flanks, wholes_and_fragments
+from signspot.polygons import Overlaps, contour_regions
 from signspot.recognition.cascade import Reading
 from signspot.recognition.lexicon import key_of, shipped_lexicon
 from signspot.recognition.spelling import Spelled
@@ -24,33 +24,41 @@ def outline_judge(detectors: tuple[str, ...]) -> str:
     return "+".join(name for name in ("ctnet", "db") if name in detectors) or "db"
 
 
-def outline_evidence(
-    candidates: Candidates, votes: np.ndarray, readings: list[Reading], regions: np.ndarray, overlaps: Overlaps
-) -> Evidence:
-    """For the question: does this outline mark exactly one word?"""
-    likelihoods = np.array([reading.likelihood for reading in readings])
-    letters = np.array([sum(map(str.isalnum, reading.text)) for reading in readings], int)
-    seen_heights = np.maximum(candidates.seen_heights, 1)
-    lexicon = shipped_lexicon()
-    several, fragment = wholes_and_fragments(regions, overlaps, readings, lexicon)
-    return {
-        "bias": np.ones(len(readings)),
-        "score": candidates.scores,
-        "kernel": candidates.kernel,
-        "votes": np.minimum(votes - candidates.scores, 1),
-        "cut": candidates.cut.astype(float),
-        "small": np.log(np.minimum(seen_heights / 16, 1)),
-        "several": several,
-        "fragment": fragment,
-        "flanked": flanked(candidates.contours, regions, candidates.scores * likelihoods) * likelihoods,
-        "known": np.array([lexicon.zipf(key_of(reading.text)) > 2 for reading in readings]) * (letters > 2) * 1.0,
-        "likelihood": likelihoods,
-        "log_likelihood_a_letter": np.log(likelihoods + 1e-3) / np.maximum(letters, 1),
-        "from_kernels": (candidates.members != "ctnet").astype(float),
-        "misfit": np.abs(np.log((aspects(candidates.contours) + 0.3) / (0.6 * letters + 0.3))),
-        "letters": np.log(letters.clip(1, 8)),
-        "no_letter": (letters == 0).astype(float),
-    }
+class Outlines:
+    """For the question: does this outline mark exactly one word? It is asked again when the readings change."""
+
+    def __init__(self, candidates: Candidates, votes: np.ndarray) -> None:
+        self._regions = contour_regions(candidates.contours)
+        self.overlaps = Overlaps.among(self._regions)
+        self._flanks, self._aspects = flanks(candidates.contours, self._regions), aspects(candidates.contours)
+        self._unread = {
+            "bias": np.ones(len(candidates)),
+            "score": candidates.scores,
+            "kernel": candidates.kernel,
+            "votes": np.minimum(votes - candidates.scores, 1),
+            "cut": candidates.cut.astype(float),
+            "small": np.log(candidates.seen_heights.clip(1, 16) / 16),
+            "from_kernels": (candidates.members != "ctnet").astype(float),
+        }
+
+    def evidence(self, readings: list[Reading]) -> Evidence:
+        likelihoods = np.array([reading.likelihood for reading in readings])
+        letters = np.array([sum(map(str.isalnum, reading.text)) for reading in readings], int)
+        lexicon = shipped_lexicon()
+        several, fragment = wholes_and_fragments(self._regions, self.overlaps, readings, lexicon)
+        (own, other), best_neighbour = self._flanks, np.zeros(len(readings))
+        np.maximum.at(best_neighbour, own, (self._unread["score"] * likelihoods)[other])
+        return self._unread | {
+            "several": several,
+            "fragment": fragment,
+            "flanked": best_neighbour * likelihoods,
+            "known": np.array([lexicon.zipf(key_of(reading.text)) > 2 for reading in readings]) * (letters > 2) * 1.0,
+            "likelihood": likelihoods,
+            "log_likelihood_a_letter": np.log(likelihoods + 1e-3) / np.maximum(letters, 1),
+            "misfit": np.abs(np.log((self._aspects + 0.3) / (0.6 * letters + 0.3))),
+            "letters": np.log(letters.clip(1, 8)),
+            "no_letter": (letters == 0).astype(float),
+        }
 
 
 def text_evidence(contours: np.ndarray, spelled: list[Spelled], outline_chances: np.ndarray) -> Evidence:

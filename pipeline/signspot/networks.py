@@ -17,6 +17,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple, Protocol
 
+from signspot.lanes import Lanes
+
 # The steps keep within these limits, and TensorRT's profiles are built from them.
 MAX_SIDE = 1536  # of the trunk's input, whose batch is 1 and whose sides are multiples of `side_step`
 CANDIDATES = 1024
@@ -54,6 +56,7 @@ OPAQUE_OUTPUTS = frozenset({"features", "samples"})
 
 class Networks(Protocol):
     side_step: int  # 32 wastes the fewest pixels; a coarser divisor of MAX_SIDE lets more photos share a batch
+    lanes: Lanes  # for calls that may be under way at once
 
     def run(self, name: str, **inputs: Any) -> dict[str, Any]:
         """Outputs by name: numpy arrays, apart from `OPAQUE_OUTPUTS`. Never called with an empty batch."""

@@ -19,7 +19,7 @@ from signspot.onnx_networks import OnnxNetworks
 from signspot.spotter import Spotter
 from signspot.weights import Weights
 from signspot_client import BadImageError, BadOptionError, Failure, Options, Page, Result
-from signspot_client.sources import name_of
+from signspot_client.sources import check_one_page, name_of
 from signspot_client.streaming import ordered_map
 
 
@@ -38,8 +38,9 @@ class Reader:
         *,
         weights: str | os.PathLike[str] | None = None,
         threads: int | None = None,
+        device: str = "cpu",
     ) -> None:
-        """`threads` defaults to the cores that the process may use."""
+        """`threads` defaults to the cores that the process may use. With `device="cuda"`, the networks run on a GPU."""
         self.options = options or Options()
         self.threads = usable_cores() if threads is None else threads
         if self.threads < 1:
@@ -48,15 +49,15 @@ class Reader:
         self._counting = threading.Lock()
         opened = Weights.open(weights)
         # Many pages go fastest with a core each, and one page with all of them. Graphs load on first use.
-        self._one_core = Spotter(OnnxNetworks(opened, threads=1), opened)
-        self._all_cores = Spotter(OnnxNetworks(opened, self.threads), opened) if self.threads > 1 else self._one_core
+        self._one_core = Spotter(OnnxNetworks(opened, 1, device), opened)
+        spreads = self.threads > 1 and device == "cpu"
+        self._all_cores = Spotter(OnnxNetworks(opened, self.threads), opened) if spreads else self._one_core
         self._one_core.check(self.options)
 
     def read(self, source: Source) -> Page:
         """Reads one image. Raises `BadImageError` if it cannot."""
         pages = open_source(source)
-        if len(pages) > 1:
-            raise BadImageError(f"the file has {len(pages)} pages: use read_all, which gives a result for each")
+        check_one_page(len(pages))
         return self._spot(self._all_cores, _Job(name_of(source), 1, pages[0]))
 
     def read_all(self, sources: Source | Iterable[Source]) -> Iterator[Result]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from signspot import assemble
 from signspot.detection.candidates import Candidates
-from signspot.fusion.words import RULES, survivors
+from signspot.fusion.words import survivors
 from signspot.job import Job
 from signspot.lines import group_lines
 from signspot.networks import Networks
@@ -21,6 +21,7 @@ from signspot.unbend import unbend as unbend_on_cpu
 from signspot.weights import Weights
 from signspot.words import Words
 from signspot_client import BadOptionError, Options, Page
+from signspot_client.options import FUSION_RULES
 
 
 class Spotter:
@@ -33,7 +34,7 @@ class Spotter:
         """Raises `BadOptionError` for a name that these weights do not know."""
         _check("detector", options.detectors, self.weights.detectors)
         _check("recognizer", options.recognizers, self.weights.recognizers)
-        _check("fusion rule", (options.fusion,), RULES)
+        _check("fusion rule", (options.fusion,), FUSION_RULES)
         _check("preset", (options.preset,), PRESETS)
 
     def job(self, options: Options, counts: Counter[str]) -> Job:
@@ -53,7 +54,8 @@ class Spotter:
                 members = self._each_pair(rivals.image, candidates, options, counts)
             else:
                 members = [job.choose(rivals)]
-            members = [member.split_at_spaces() for member in members]
+            if not self.weights.whole_lines:
+                members = [member.split_at_spaces() for member in members]
         contours = np.concatenate([member.contours for member in members])
         shown = turned_back(contours, turns, size)
         texts = [text for member in members for text in member.texts]

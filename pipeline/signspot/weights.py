@@ -35,6 +35,7 @@ class Weights:
     judges: dict[str, dict[str, float]]  # coefficients for `signspot.judge`
     alphabet: str
     thresholds: Thresholds
+    whole_lines: bool = False  # the detector outlines lines, which are then not split into words
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str] | None = None) -> Weights:
@@ -44,6 +45,7 @@ class Weights:
             if (version := manifest["format_version"]) != FORMAT_VERSION:
                 raise BadOptionError(f"{folder} has weights format {version}; this signspot reads {FORMAT_VERSION}")
             parts = {key: manifest[key] for key in ("models", "graphs", "judges", "alphabet")}
+            parts["whole_lines"] = manifest.get("whole_lines", False)
             weights = cls(folder, thresholds=Thresholds(**manifest["thresholds"]), **parts)
         except (OSError, json.JSONDecodeError, KeyError, TypeError) as error:
             raise BadOptionError(f"{folder} is not a weights folder: {MANIFEST}: {error}") from error

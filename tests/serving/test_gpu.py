@@ -3,9 +3,11 @@
 import subprocess
 import sys
 
+import onnxruntime
 import pytest
 import torch
 
+from signspot import Reader
 from signspot.serving.local import LocalServer
 from signspot_client import Client
 
@@ -27,3 +29,12 @@ def test_engines_read_what_the_embedded_reader_does(photos, pages, tmp_path, var
     assert [page.text for page in served] == [page.text for page in pages * 32]
     labels = '{model="stage1",version="1"}'
     assert metrics[f"nv_inference_exec_count{labels}"] < metrics[f"nv_inference_request_success{labels}"]
+
+
+@pytest.mark.skipif(
+    "CUDAExecutionProvider" not in onnxruntime.get_available_providers(), reason="needs onnxruntime-gpu"
+)
+def test_the_embedded_reader_reads_the_same_on_cuda(photos, pages, tmp_path):
+    subprocess.run([sys.executable, "-m", "signspot", "export", "--float", "--out", tmp_path / "float"], check=True)
+    on_gpu = Reader(weights=tmp_path / "float", device="cuda").read_all(photos)
+    assert [page.text for page in on_gpu] == [page.text for page in pages]

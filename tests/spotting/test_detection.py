@@ -12,6 +12,7 @@ from signspot.contours import from_box, from_edges
 from signspot.detection import db
 from signspot.detection.stages import refine
 from signspot.detection.views import Pyramid, View, pack
+from signspot.lanes import Lanes
 from signspot.networks import MAX_CONTOURS, MAX_SIDE
 from signspot.weights import Weights
 
@@ -56,6 +57,9 @@ def test_db_finds_nothing_in_specks():
 class ScriptedStages:
     """Each stage moves a contour down by 1 and scores it by its left side."""
 
+    def __init__(self, lanes):
+        self.lanes = Lanes(lanes)
+
     def run(self, name, contours, **_):
         assert 0 < len(contours) <= MAX_CONTOURS
         return {"samples": None, "moved": contours + np.float32([0, 1]), "verdicts": contours[:, 0, [0, 0]]}
@@ -65,9 +69,10 @@ class ScriptedStages:
     ("stop", "moves"),
     [(replace(Weights.open().thresholds, sure_word=0.5, sure_background=0.1), [1, 2, 1]), (None, [2, 2, 2])],
 )
-def test_only_doubtful_contours_reach_the_second_stage(stop, moves):
+@pytest.mark.parametrize("lanes", [1, 3])
+def test_only_doubtful_contours_reach_the_second_stage(stop, moves, lanes):
     contours, counts = np.stack([from_box(score, 0, 50, 20) for score in (0.05, 0.3, 0.9)] * 200), Counter()
-    moved, _ = refine(ScriptedStages(), None, contours, stop, counts)
+    moved, _ = refine(ScriptedStages(lanes), None, contours, stop, counts)
     assert moved[:, 0, 1].tolist() == moves * 200
     assert counts == Counter(contours=600, stopped_early=200 * moves.count(1))
 

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from signspot import BadOptionError, Word
 from signspot.contours import from_box, half_turn
 from signspot.detection.candidates import Candidates
-from signspot.fusion import RULES, fuse_words
 from signspot.fusion.default import merge_agreeing, settle_rivals
+from signspot.fusion.words import survivors
 from signspot.polygons import region
+from signspot_client.options import FUSION_RULES as RULES
 
 quick = settings(derandomize=True, max_examples=150, deadline=None)
 
@@ -22,6 +23,10 @@ words = st.builds(
     st.lists(points, min_size=1, max_size=6).map(tuple),
 )
 members = st.lists(st.lists(words, max_size=3), max_size=3)
+
+
+def fuse_words(given_members, rule="reading"):
+    return list(survivors(given_members, rule).values())
 
 
 def box(text, confidence, left, top, right, bottom):

@@ -75,6 +75,11 @@ def test_each_recognizer_alone_reads_narrow_letters(recognizer):
     assert Reader(Options(recognizers=(recognizer,)), threads=1).read(narrow).text == "RESTAURANT International"
 
 
+def test_the_number_of_cores_changes_no_result():
+    picture = typed_page(6, 8, 24, (900, 400)).array
+    assert Reader(threads=3).read(picture) == Reader(threads=1).read(picture)
+
+
 def test_sure_contours_and_readings_skip_the_later_networks():
     early, late = Reader(), Reader(Options(early_stop=False))
     assert texts(early.read(SIGN.array)) == texts(late.read(SIGN.array))
@@ -174,6 +179,12 @@ def test_a_steep_sign_is_kept_beside_level_ones(reader, angle):
     assert sorted(texts(reader.read(picture.array))) == sorted(picture.texts)
 
 
+@pytest.mark.parametrize("text", ["HOTEL", "OPEN", "2024", "chợ"])
+def test_an_upside_down_word_is_read_beside_upright_ones(reader, text):
+    picture = render([Text(text, 150, 300, 44, 180), *SHOP])
+    assert sorted(texts(reader.read(picture.array))) == sorted(picture.texts)
+
+
 @pytest.mark.parametrize(("letters", "pitch"), [("1985", 63), ("204", 72), ("568123", 60), ("HOTEL", 60)])
 @pytest.mark.parametrize("others", [[], SHOP], ids=["alone", "beside a sign"])
 def test_stacked_letters_are_one_word(reader, letters, pitch, others):
@@ -200,6 +211,14 @@ def test_blur_lowers_confidence(reader):
     picture = render(line("Quán Trường Nghĩa", 320, 200, 24))
     clear, blurred = (reader.read(picture.image.filter(ImageFilter.GaussianBlur(radius))).words for radius in (0, 2.6))
     assert sum(word.confidence for word in blurred) < sum(word.confidence for word in clear) - 0.1
+
+
+def test_a_crop_is_not_cut_down_to_a_part_that_reads_better(monkeypatch):
+    picture = render([Text("HOTEL", 110, 36), Text("mini", 262, 36, colour="lightgrey")], (330, 72))
+    monkeypatch.setattr("signspot.job.CROP_READS_WELL", 2)
+    monkeypatch.setattr("signspot.job.CROP_ADVANTAGE", -1)
+    monkeypatch.setattr("signspot.job.look_inside_crop", lambda *_: picture.contours[:1])
+    assert Reader(Options(crops=True), threads=1).read(picture.array).text.replace(" ", "") == "HOTELmini"
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,15 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from pictures import line, render
 from signspot import BadOptionError, Reader
+from signspot.contours import from_box
+from signspot.job import Job
 from signspot.weights import MANIFEST, SHIPPED
+from signspot.words import Words
 
 
 @pytest.fixture
@@ -29,6 +33,24 @@ def test_another_folders_thresholds_apply(folder):
     assert Reader(weights=folder).read(picture).text == "PHỞ BÒ"
     edit_manifest(folder, lambda manifest: manifest["thresholds"].update(word=1))
     assert Reader(weights=folder).read(picture).words == ()
+
+
+def test_weights_for_whole_lines_keep_their_spaces_and_a_folder_that_does_not_say_gives_words(folder, monkeypatch):
+    def one_outline(*_):
+        return Words(from_box(10, 10, 210, 50)[None], ["PHỞ BÒ"], np.ones(1), [[0]])
+
+    monkeypatch.setattr(Job, "choose", one_outline)
+    edit_manifest(folder, lambda manifest: manifest.update(whole_lines=True))
+    assert [word.text for word in Reader(weights=folder).read(render([]).array).words] == ["PHỞ BÒ"]
+    edit_manifest(folder, lambda manifest: manifest.pop("whole_lines"))
+    assert [word.text for word in Reader(weights=folder).read(render([]).array).words] == ["PHỞ", "BÒ"]
+
+
+def test_a_device_that_is_not_there_is_refused(monkeypatch):
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: ["CPUExecutionProvider"])
+    for device, message in (("cuda", "needs onnxruntime-gpu"), ("tpu", "choose from cpu, cuda")):
+        with pytest.raises(BadOptionError, match=message):
+            Reader(device=device)
 
 
 @pytest.mark.parametrize(

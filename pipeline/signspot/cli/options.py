@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from signspot.presets import PRESETS
 from signspot.text_files import read_text
 from signspot_client import BadOptionError, Options
+from signspot_client.options import FUSION_RULES
 
 if TYPE_CHECKING:
     from signspot.reader import Reader
@@ -34,12 +35,13 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     where = parser.add_argument_group("where to read")
     where.add_argument("--weights", metavar="DIR", help="a weights folder other than the shipped one")
     where.add_argument("--threads", type=int, metavar="N", help="cores to use (all); with --server, requests at once")
+    where.add_argument("--device", default="cpu", help="cuda runs the networks on an NVIDIA GPU (%(default)s)")
     where.add_argument("--server", metavar="HOST:PORT", help="a running `signspot serve`, or several joined by commas")
 
 
 def add_fusion_argument(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
-        "--fusion", choices=("reading", "paper"), default=DEFAULTS.fusion, help="how members are merged (%(default)s)"
+        "--fusion", choices=FUSION_RULES, default=DEFAULTS.fusion, help="how members are merged (%(default)s)"
     )
 
 
@@ -61,12 +63,14 @@ def reader_from(args: argparse.Namespace, options: Options | None = None) -> Rea
     if args.server is not None:
         if args.weights:
             raise BadOptionError("a server reads with its own weights: give --weights to `signspot serve` instead")
+        if args.device != "cpu":
+            raise BadOptionError("--device is for reading in this process, so it does not go with --server")
         from signspot_client import Client
 
         return Client(args.server, options, **({} if args.threads is None else {"concurrency": args.threads}))
     from signspot.reader import Reader
 
-    return Reader(options, weights=args.weights, threads=args.threads)
+    return Reader(options, weights=args.weights, threads=args.threads, device=args.device)
 
 
 def limit_blas_threads() -> None:

@@ -52,7 +52,9 @@ def write_results(
         if args.output_dir:
             sinks.append(_file_for_each_page(OutputFolder(args.output_dir, sources), kind, photos))
         else:
-            file = stack.enter_context(_created(args.output, append)) if args.output else sys.stdout.buffer
+            file = sys.stdout.buffer
+            if args.output:
+                file = stack.enter_context(_created(args.output, append, "resume" in args))
             sinks.append(stack.enter_context(_document(file, kind(sources[0] if len(sources) == 1 else None, photos))))
         for result in results:
             if isinstance(result, Failure):
@@ -85,9 +87,10 @@ def warn(message: str) -> None:
 
 
 @contextmanager
-def _created(path: Path, append: bool) -> Iterator[BinaryIO]:
+def _created(path: Path, append: bool, can_resume: bool) -> Iterator[BinaryIO]:
     if path.is_file() and path.stat().st_size and not append:
-        raise BadOptionError(f"{path} already exists: remove it, name another file, or go on with it by --resume")
+        resume = ", or go on with it by --resume" if can_resume else ""
+        raise BadOptionError(f"{path} already exists: remove it or name another file{resume}")
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("ab") as file:
         yield file

@@ -20,6 +20,9 @@ from signspot_client import Options
 # In heights: outlines this close would come out of the stages the same, so only the first goes in.
 ALIKE = 0.6
 ALIKE_ACROSS_MEMBERS = 1.0
+# A weak or tiny outline is not worth the stages. It stays, with a score of 0, as a hint of where to look closer.
+HINT = 0.75  # of the threshold for a candidate
+LEGIBLE = 8  # pixels
 
 
 @dataclass
@@ -60,8 +63,9 @@ class Looker:
 
     def _outlines(self, name: str, maps: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
         if name == "ctnet":
-            strong = maps["scores"][0] > self.thresholds.candidate
-            return maps["contours"][0, strong], maps["scores"][0, strong]
+            hints = maps["scores"][0] > HINT * self.thresholds.candidate
+            scores = maps["scores"][0, hints]
+            return maps["contours"][0, hints], scores * (scores > self.thresholds.candidate)
         if name == "sast":
             contours, scores = sast.outlines(self.networks.run("sast", features=maps["features"])["maps"][0])
         else:
@@ -69,7 +73,8 @@ class Looker:
         return contours, 2 * scores - 1  # a blob's mean is over a half by construction
 
     def _refine(self, maps: dict[str, Any], found: Candidates) -> Candidates:
-        staged = (found.members == "ctnet") | self._shares_stages
+        found.scores *= heights(found.contours) >= LEGIBLE
+        staged = (found.scores > 0) & ((found.members == "ctnet") | self._shares_stages)
         stop = self.thresholds if self.options.early_stop else None
         moved, verdicts = refine(self.networks, maps["features"], found.contours[staged], stop, self.counts)
         found.contours[staged], (found.scores[staged], found.upside_down[staged]) = moved, verdicts.T

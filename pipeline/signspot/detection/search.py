@@ -19,6 +19,7 @@ ZOOM = 2.0
 MIN_ZOOM = 1.4  # a smaller step is not worth a look
 SURE = 0.5
 LARGE_WORD = 120  # pixels of height, past which the detector starts to see letters instead of words
+READABLE = 6  # pixels of height in the photo itself; no zoom makes a lower word legible
 WIDE_VIEW = 1024  # a longer view may hold a word so large that it shows no sign of being one
 CROP_SIDE = 128
 CELL = 4  # pixels of the earlier pass, in the map that joins nearby regions
@@ -40,7 +41,7 @@ def search(looker: Looker, photo: Pyramid, preset: Preset) -> Candidates:
             closer = min(seen_at * ZOOM, preset.max_zoom)
             # Only the first pass may zoom in past the photo's own pixels.
             worth_zooming = closer >= seen_at * MIN_ZOOM and (round_number == 0 or seen_at < 1)
-            small = (seeds.seen_heights < preset.small_word) & worth_zooming
+            small = (seeds.seen_heights < preset.small_word) & (heights(seeds.contours) > READABLE) & worth_zooming
             views += _regions(photo, seeds[small], seen_at, closer, ROOM)
             severed = seeds[~small & seeds.cut & (seeds.scores > SURE)]
             views += _regions(photo, severed[~_explained(severed, found)], seen_at, seen_at, ROOM_AFTER_CUT)

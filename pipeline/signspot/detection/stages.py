@@ -11,6 +11,8 @@ from signspot.networks import MAX_CONTOURS, Networks
 from signspot.weights import Thresholds
 
 STAGES = ("stage1", "stage2")
+LEAST_BATCH = 6
+MOST_BATCH = min(MAX_CONTOURS, 96)  # larger batches fall out of a CPU's cache
 
 
 def refine(
@@ -21,15 +23,21 @@ def refine(
     Given `stop`, a contour that the first stage is sure of, either way, skips the second.
     """
     contours, verdicts = contours.copy(), np.zeros((len(contours), 2), np.float32)
-    moving = np.arange(len(contours))
-    for stage in STAGES:
-        if stop is not None and stage != STAGES[0]:
-            scores = verdicts[moving, 0]
-            moving = moving[(scores > stop.sure_background) & (scores < stop.sure_word)]
-        for start in range(0, len(moving), MAX_CONTOURS):
-            batch = moving[start : start + MAX_CONTOURS]
-            samples = networks.run("sampler", features=features, contours=contours[batch])["samples"]
-            outputs = networks.run(stage, samples=samples, contours=contours[batch])
-            contours[batch], verdicts[batch] = outputs["moved"], outputs["verdicts"]
-    counts.update(contours=len(contours), stopped_early=len(contours) - len(moving))
+
+    def refine_batch(moving: np.ndarray) -> int:
+        """Returns how many stopped early."""
+        count = len(moving)
+        for stage in STAGES:
+            if stop is not None and stage != STAGES[0]:
+                scores = verdicts[moving, 0]
+                moving = moving[(scores > stop.sure_background) & (scores < stop.sure_word)]
+            if len(moving):
+                samples = networks.run("sampler", features=features, contours=contours[moving])["samples"]
+                outputs = networks.run(stage, samples=samples, contours=contours[moving])
+                contours[moving], verdicts[moving] = outputs["moved"], outputs["verdicts"]
+        return count - len(moving)
+
+    indices, size = np.arange(len(contours)), networks.lanes.share(len(contours), LEAST_BATCH, MOST_BATCH)
+    stopped = networks.lanes.map(refine_batch, [indices[start : start + size] for start in indices[::size]])
+    counts.update(contours=len(contours), stopped_early=sum(stopped))
     return contours, verdicts

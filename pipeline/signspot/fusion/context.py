@@ -37,8 +37,8 @@ def wholes_and_fragments(
     return several, fragment
 
 
-def flanked(contours: np.ndarray, regions: np.ndarray, trust: np.ndarray) -> np.ndarray:
-    """The trust in the best word that comes just before or after each outline, at a like height."""
+def flanks(contours: np.ndarray, regions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of an outline and one that comes just before or after it, at a like height."""
     tall, middles = heights(contours), midline(contours)
     step = directions(contours) * (tall * NEXT_WORD)[:, None]
     probes = shapely.points(np.concatenate([middles[:, 0] - step, middles[:, -1] + step]))
@@ -46,6 +46,4 @@ def flanked(contours: np.ndarray, regions: np.ndarray, trust: np.ndarray) -> np.
     own %= max(len(contours), 1)
     beside = ~shapely.intersects_xy(regions[other], *middles[own, 7].T)
     beside &= (tall[own] < 1.6 * tall[other]) & (tall[other] < 2.2 * tall[own])
-    support = np.zeros(len(contours))
-    np.maximum.at(support, own[beside], trust[other[beside]])
-    return support
+    return own[beside], other[beside]

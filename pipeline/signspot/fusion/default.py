@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from signspot.contours import half_turn, heights
+from signspot.contours import half_turn, heights, sizes
 from signspot.detection.candidates import Candidates
 from signspot.polygons import Overlaps, contour_regions
 
@@ -52,4 +52,4 @@ def settle_rivals(contours: np.ndarray, merits: np.ndarray, overlaps: Overlaps |
 
 
 def _gap(contours: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(contours - others, axis=2).mean(1)
+    return sizes(contours - others).mean(1)

@@ -12,21 +12,19 @@ import shapely
 from signspot.fusion.default import RIVAL_COVER
 from signspot.polygons import Overlaps, region
 from signspot_client import BadOptionError, Word
+from signspot_client.options import FUSION_RULES
 from signspot_client.results import Polygon
 
-RULES = ("reading", "paper")
 SAME_IOU = 0.5  # equation 4
 
 
-def fuse_words(members: list[list[Word]], rule: str = "reading") -> list[Word]:
-    """The words that remain, most confident first. The order of `members` does not matter."""
-    return list(survivors(members, rule).values())
-
-
 def survivors(members: list[list[Word]], rule: str) -> dict[int, Word]:
-    """The same, each under the position that it came from, counted through all the members."""
-    if rule not in RULES:
-        raise BadOptionError(f"unknown fusion rule {rule!r}: choose from {', '.join(RULES)}")
+    """The words that remain, most confident first, each under its position counted through all the members.
+
+    The order of `members` does not change which remain.
+    """
+    if rule not in FUSION_RULES:
+        raise BadOptionError(f"unknown fusion rule {rule!r}: choose from {', '.join(FUSION_RULES)}")
     given = [word for words in members for word in words]
     # Members are numbered by what they hold, so that even exact ties do not depend on their order.
     by_content = sorted(range(len(members)), key=lambda member: sorted(map(_rank, members[member])))

@@ -12,6 +12,7 @@ import numpy as np
 
 from signspot.alphabet import Alphabet
 from signspot.contours import aspects, padded
+from signspot.lanes import Lanes
 from signspot.networks import MAX_CROPS, RECOGNIZERS, Networks
 from signspot.recognition.decoding import Letters, likely_readings, log_likelihoods
 
@@ -22,6 +23,7 @@ LETTER_WIDTH = 0.65  # in heights, once a first reading has counted the letters
 # Outlines often clip accents, so crops are taller. Unlike margins also make the recognizers' mistakes less alike.
 FIRST_MARGIN, LATER_MARGIN = 0.1, 0.04
 END_MARGIN = 0.01  # of the length: the longer a word, the more its outline errs at the ends
+BATCH_COLUMNS = 3072  # of all its crops together; larger batches fall out of a CPU's cache
 WEIGHTS = {"svtr": 0.4, "abinet": 0.6, "spin": 0.2}
 
 
@@ -72,21 +74,26 @@ class Cascade:
         self.counts.update(crops=len(readings))
         return readings
 
-    def settle(self, readings: list[Reading]) -> None:
-        """Adds the other recognizers' opinions to the unsure readings."""
+    def settle(self, readings: list[Reading]) -> int:
+        """Adds the other recognizers' opinions to the unsure readings. Returns how many were added."""
+        asked = 0
         for name in self.names[1:]:
             limit = RECOGNIZERS[name].max_letters
             unsure = [
                 r for r in readings if name not in r.log_probs and r.likelihood < self.sure and len(r.text) < limit
             ]
             self._ask(name, unsure)
-            self.counts.update(second_opinions=len(unsure))
+            asked += len(unsure)
+        self.counts.update(second_opinions=asked)
+        return asked
 
     def _ask(self, name: str, readings: list[Reading]) -> None:
         first = name == self.names[0]
         stretch = max(self.framing.stretch, RECOGNIZERS[name].first_stretch if first else 1)
         margins = np.array([FIRST_MARGIN if first else LATER_MARGIN, END_MARGIN]) * self.framing.margin
-        for width, batch in _batches(readings, RECOGNIZERS[name].widths, stretch):
+
+        def read(job: tuple[int, list[Reading]]) -> None:
+            width, batch = job
             contours = padded(np.stack([reading.contour for reading in batch]), *margins.tolist())
             crops = self.unbend(batch[0].image, contours, width)
             log_probs = self.networks.run(name, crops=crops)["log_probs"]
@@ -94,7 +101,10 @@ class Cascade:
             for reading, opinion, options in zip(batch, log_probs, suggested, strict=True):
                 reading.log_probs[name] = opinion
                 reading.options = list(dict.fromkeys(reading.options + options))
-        self._score(readings)
+            self._score(batch)
+
+        lanes = self.networks.lanes
+        lanes.map(read, list(_batches(readings, RECOGNIZERS[name].widths, stretch, lanes)))
 
     def _score(self, readings: list[Reading]) -> None:
         """Scores every option under every recognizer that has seen the word."""
@@ -111,7 +121,9 @@ class Cascade:
                 reading.scores += score * WEIGHTS[name] / sum(WEIGHTS[other] for other in reading.log_probs)
 
 
-def _batches(readings: list[Reading], widths: tuple[int, ...], stretch: float) -> Iterator[tuple[int, list[Reading]]]:
+def _batches(
+    readings: list[Reading], widths: tuple[int, ...], stretch: float, lanes: Lanes
+) -> Iterator[tuple[int, list[Reading]]]:
     """Words of one image and one crop width: the narrowest that is not too tight."""
     if not readings:
         return
@@ -122,7 +134,8 @@ def _batches(readings: list[Reading], widths: tuple[int, ...], stretch: float) -
     groups = defaultdict(list)
     for reading, bucket in zip(readings, buckets.tolist(), strict=True):
         groups[widths[bucket], id(reading.image)].append(reading)
-    for (width, _), group in groups.items():
-        size = min(MAX_CROPS, 32 * 96 // width)  # larger batches fall out of a CPU's cache
+    columns = lanes.share(sum(width * len(group) for (width, _), group in groups.items()), 1, BATCH_COLUMNS)
+    for (width, _), group in sorted(groups.items(), key=lambda item: -item[0][0] * len(item[1])):
+        size = min(MAX_CROPS, math.ceil(columns / width))
         for start in range(0, len(group), size):
             yield width, group[start : start + size]

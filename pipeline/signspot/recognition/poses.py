@@ -4,22 +4,27 @@ from __future__ import annotations
 
 import numpy as np
 
-from signspot.contours import aspects, directions, half_turn, quarter_turn
+from signspot.contours import aspects, directions, half_turn, heights, quarter_turn
+from signspot.detection.candidates import Candidates
 from signspot.recognition.cascade import Cascade, Reading
 
 STEEP = 0.45  # the cosine of a word's slope, below which "left to right" means nothing
 SQUAT = 1.8  # the detector may take the wrong axis for an outline shorter than this, in heights
-READS_WELL = 0.8
-MAYBE_UPSIDE_DOWN = 0.05
+READS_WELL = 0.7
+MAYBE_UPSIDE_DOWN = 0.2
+# An outline this sure and this many pixels high has no other excuse for reading badly.
+PLAIN_SCORE, PLAIN_HEIGHT = 0.7, 28
 ADVANTAGE = 0.1  # by which another pose must read better
 
 
-def read_outlines(cascade: Cascade, image: np.ndarray, contours: np.ndarray, upside_down: np.ndarray) -> list[Reading]:
+def read_outlines(cascade: Cascade, image: np.ndarray, outlines: Candidates) -> list[Reading]:
     """The picture is upright, so a level word is first taken to run to the right, whatever the detector thinks."""
+    contours, upside_down = outlines.contours, outlines.upside_down
+    plain = (outlines.scores > PLAIN_SCORE) & (heights(contours) > PLAIN_HEIGHT)
     rightward = directions(contours)[:, 0]
     steep = np.abs(rightward) < STEEP
     flip = np.where(steep, upside_down > 0.5, rightward < 0)
-    doubtful = steep | (np.where(flip, 1 - upside_down, upside_down) > MAYBE_UPSIDE_DOWN)
+    doubtful = steep | plain | (np.where(flip, 1 - upside_down, upside_down) > MAYBE_UPSIDE_DOWN)
     contours = np.where(flip[:, None, None], half_turn(contours), contours)
     poses = [[contour] for contour in contours]
     for index in np.flatnonzero(doubtful):

@@ -14,7 +14,7 @@ from signspot.recognition.lexicon import Lexicon, has_digit, is_number, key_of
 
 CLEAR = 0.85  # a reading that holds this share of the recognizers' belief stands, whatever it spells
 NEAR_TIE = 4.0  # log-likelihood; an option further behind the best is never chosen
-FREQUENCY_WEIGHT = 0.7
+FREQUENCY_WEIGHT = 1.0
 NEIGHBOUR_WEIGHT = 1.2
 UNLISTED_ZIPF = 1.5
 NUMBER_ZIPF = 5.0  # digits are as plausible as a common word, so that "10" does not turn into "lo"

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import importlib
+import threading
 import time
 from collections import Counter
 from typing import Any
 
 import numpy as np
 
+from signspot.lanes import Lanes
 from signspot.networks import OPAQUE_OUTPUTS, OUTPUTS
 from signspot.onnx_networks import OnnxNetworks
 from signspot.serving.settings import Settings
@@ -31,17 +33,20 @@ class BlsNetworks:
         # Only a GPU deployment has torch. It takes seconds to import, which the first request should not pay.
         self._torch: Any = importlib.import_module("torch") if settings.device else None
         self._failures: Counter[str] = Counter()
-        self.side_step = settings.side_step
-        self.seconds = 0.0  # spent in `run` so far
+        self.side_step, self.lanes = settings.side_step, Lanes(settings.lanes, cheap_calls=False)
+        self._counting = threading.Lock()
+        self.seconds = self.cpu_seconds = 0.0  # spent in `run` so far, by all threads
 
     def run(self, name: str, **inputs: Any) -> dict[str, Any]:
-        started = time.perf_counter()
+        started, cpu_before = time.perf_counter(), time.thread_time()
         try:
             if name in self._settings.in_process:
                 return self._local.run(name, **{key: self._array(value) for key, value in inputs.items()})
             return self._call(name, inputs)
         finally:
-            self.seconds += time.perf_counter() - started
+            with self._counting:
+                self.seconds += time.perf_counter() - started
+                self.cpu_seconds += time.thread_time() - cpu_before
 
     def _call(self, name: str, inputs: dict[str, Any]) -> dict[str, Any]:
         triton, outputs = self._triton, OUTPUTS[name]

@@ -14,7 +14,7 @@ COUNTERS = {
     "stopped_early": "Contours that skipped the second stage",
     "crops": "Crops given to the first recognizer",
     "second_opinions": "Crops given to a later recognizer",
-    "host_seconds": "Time in the spotter apart from its calls to networks",
+    "host_seconds": "CPU time in the spotter, apart from its calls to networks",
     "network_seconds": "Time that the spotter waited for networks",
     "pages": "Images and pages read",
 }

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import takewhile
 from typing import Any
 
 from signspot.images import Decoder, open_pages
+from signspot.lanes import Lanes
 from signspot.serving.bls import BlsNetworks
 from signspot.serving.metrics import Metrics
 from signspot.serving.settings import Settings
@@ -20,6 +22,7 @@ class Service:
     def __init__(self, networks: BlsNetworks, settings: Settings, metrics: Metrics) -> None:
         self._networks, self._metrics = networks, metrics
         self._spotter = Spotter(networks, settings.weights)
+        self._page_lanes = Lanes(settings.lanes)  # apart from the networks' own, which a page waits for
         self._open_pages: Callable[[bytes], list[Decoder]] = open_pages
         if settings.on_device:
             from signspot.serving.device import Device  # imports torch, which only a GPU deployment has
@@ -31,29 +34,39 @@ class Service:
                 self._open_pages = device.open_pages
 
     def read(self, data: bytes, parameters: dict[str, Any], abandoned: Callable[[], bool]) -> bytes:
-        started, waited_before = time.perf_counter(), self._networks.seconds
+        before = self._clocks()
         options = protocol.decode_options(parameters.get(protocol.OPTIONS_PARAMETER, "{}"))
         self._spotter.check(options)
         counts: Counter[str] = Counter()
-        results = list(self._results(data, options, counts, abandoned))
+        results = self._results(data, options, counts, abandoned)
         counts.update("bad_images" if isinstance(result, Failure) else "pages" for result in results)
         answer = protocol.encode_results(results)
-        waited = self._networks.seconds - waited_before
-        self._metrics.add({**counts, "network_seconds": waited, "host_seconds": time.perf_counter() - started - waited})
+        self._metrics.add({**counts, **{name: now - before[name] for name, now in self._clocks().items()}})
         return answer
+
+    def _clocks(self) -> dict[str, float]:
+        host = time.process_time() - self._networks.cpu_seconds
+        return {"host_seconds": host, "network_seconds": self._networks.seconds}
 
     def _results(
         self, data: bytes, options: Options, counts: Counter[str], abandoned: Callable[[], bool]
-    ) -> Iterator[Result]:
+    ) -> list[Result]:
         try:
             pages = self._open_pages(load_bytes(data))
         except BadImageError as error:
-            yield Failure("", str(error))
-            return
-        for number, decode in enumerate(pages, start=1):
-            if abandoned():
-                return
+            return [Failure("", str(error))]
+
+        def read_page(index: int) -> tuple[Result, Counter[str]]:
+            work: Counter[str] = Counter()
             try:
-                yield self._spotter.spot(decode(), options, "", number, counts)
+                return self._spotter.spot(pages[index](), options, "", index + 1, work), work
             except BadImageError as error:
-                yield Failure("", str(error))
+                return Failure("", str(error)), work
+
+        results = []
+        lanes = self._page_lanes.count
+        for start in takewhile(lambda _: not abandoned(), range(0, len(pages), lanes)):
+            for result, work in self._page_lanes.map(read_page, range(len(pages))[start : start + lanes]):
+                results.append(result)
+                counts.update(work)
+        return results

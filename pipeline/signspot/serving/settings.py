@@ -13,6 +13,7 @@ from signspot.weights import Weights
 class Settings:
     weights: Weights
     side_step: int
+    lanes: int  # calls and pages that one request may have under way
     in_process: frozenset[str]  # graphs that the spotter runs itself
     device: str  # PyTorch's name for where the networks leave their outputs; empty if they are plain arrays
     on_device: frozenset[str]  # which of "unbend" and "decode" run there too
@@ -24,6 +25,7 @@ class Settings:
         return cls(
             Weights.open(Path(args["model_repository"], given["weights"])),
             int(given.get("side_step", 32)),
+            int(given.get("lanes", 1)),
             frozenset(given.get("in_process", "").split()),
             given.get("device", ""),
             frozenset(given.get("on_device", "").split()),
