@@ -4,7 +4,9 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -15,8 +17,9 @@ from signspot.alphabet import LETTERS
 from signspot.cli.main import main
 from signspot.weights import Weights
 from signspot_training.config import RECIPES, load_recipe
-from signspot_training.datasets import read_scenes, read_words
+from signspot_training.datasets import Label, Scene, read_scenes, read_words
 from signspot_training.detection.job import DetectorJob
+from signspot_training.finetuning import labels_lines
 from signspot_training.loop import STATE_FILE, Trainer
 from signspot_training.networks import Sast
 from signspot_training.processes import Processes
@@ -164,6 +167,30 @@ def test_fine_tuning_teaches_a_new_letter(write_crops, tmp_path):
     assert main(["finetune", str(crops), "--weights", str(start), "--out", str(out), "--steps", "40", "--float"]) == 0
     held_out = read_words(crops)[0]
     assert Reader(Options(crops=True, recognizers=("svtr",)), weights=out).read(held_out.image).text == "A§B"
+
+
+@pytest.mark.parametrize(
+    ("texts", "length", "lines"),
+    [
+        (["PHỞ", "BÒ", "HÀ NỘI"], 200, False),
+        (["PHỞ BÒ", "24", "HÀ NỘI"], 60, True),
+        ([""], 200, True),
+        ([""], 60, False),
+    ],
+)
+def test_fine_tuning_tells_lines_from_words(texts, length, lines):
+    corners = np.float32([[0, 0], [length, 0], [length, 30], [0, 30]])
+    assert labels_lines([Scene(Path("a.jpg"), [Label(corners, text) for text in texts])]) == lines
+
+
+def test_fine_tuning_on_lines_gives_weights_that_keep_them_whole(tmp_path, capsys):
+    data, out = tmp_path / "data", tmp_path / "tuned"
+    for name in "ab":
+        render(line("PHỞ BÒ", 80, 50, size=34), size=(160, 96)).save(data / f"{name}.png")
+        (data / f"{name}.txt").write_text("10,28,150,28,150,72,10,72,PHỞ BÒ", "utf-8")
+    assert main(["finetune", str(data), "--out", str(out), "--only", "detector", "--steps", "1", "--float"]) == 0
+    assert Weights.open(out).whole_lines
+    assert "det_f/own/reader" in capsys.readouterr().err
 
 
 def svtr_only(folder):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from signspot.contours import heights
+from signspot.contours import aspects, heights
 from signspot.networks import RECOGNIZERS
 from signspot.outputs.fonts import FONT_PATH
 from signspot_training.config import DetectorRecipe, RecognizerRecipe
@@ -19,6 +19,7 @@ SIDES = (900, 2400)
 LEAST_HEIGHT = 18  # of the median word, in the detector's pixels
 SAMPLE = 30
 HOLD_OUT = 10  # without a validation set, every tenth image is one
+LINE_ASPECT = 5.5  # in heights: a third of MSRA-TD500's lines are longer, and a tenth of Total-Text's words
 # The layers that see strokes stay as they are: that is faster, and a small set cannot spoil them.
 DETECTOR_RATES = {
     "detector": 4e-4,
@@ -35,6 +36,14 @@ def suitable_side(scenes: list[Scene]) -> int:
         contours = contours_of([word for word in scene.words if not word.ignored])
         shares.extend(heights(contours) / max(scene.pixels().shape))
     return int(np.clip(LEAST_HEIGHT / max(float(np.median(shares)), 1e-4), *SIDES)) if shares else SIDES[0]
+
+
+def labels_lines(scenes: list[Scene]) -> bool:
+    """Whether the labels mark lines and not words: by the spaces in their texts, or without texts by their shape."""
+    labels = [word for scene in scenes for word in scene.words if not word.ignored]
+    if texts := [label.text for label in labels if label.text]:
+        return sum(" " in text for text in texts) > len(texts) / 3
+    return bool(labels and np.mean(aspects(contours_of(labels)) > LINE_ASPECT) > 1 / 5)
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,11 @@ import numpy as np
 import shapely
 
 from signspot.contours import half_turn, heights
+from signspot.fusion.default import settle_rivals
 from signspot_training.config import Objective, Thresholds
 from signspot_training.datasets import Label, Scene
 from signspot_training.datasets.outlines import contours_of
-from signspot_training.detection.predict import find_words, suppress
+from signspot_training.detection.predict import find_words
 from signspot_training.recognition.crops import plain_crop
 from signspot_training.recognition.predict import read_crops
 
@@ -34,7 +35,7 @@ def _candidates(detector: Any, image: np.ndarray, given: np.ndarray) -> tuple[np
         scores.append(sureness)
         ranks.append(sureness - 0.06 * misfit)
     everything, all_scores = np.concatenate(contours), np.concatenate(scores)
-    kept = suppress(everything, np.concatenate(ranks))
+    kept = settle_rivals(everything, np.concatenate(ranks))
     leftwards = everything[:, 15:16, :1] < everything[:, :1, :1]  # the photos are taken to be upright
     return np.where(leftwards, half_turn(everything), everything)[kept], all_scores[kept]
 

@@ -5,17 +5,28 @@ from __future__ import annotations
 import argparse
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+from signspot.cores import usable_cores
+from signspot.onnx_networks import OnnxNetworks
+from signspot.reader import Reader
+from signspot.spotter import Spotter
 from signspot.weights import Weights
+from signspot_client import Options
 from signspot_export.weights_folder import Models, write_weights
 from signspot_training.commands.errors import as_message
 from signspot_training.config import DetectorRecipe, RecognizerRecipe
 from signspot_training.datasets import holds_words, read_scenes, read_words
 from signspot_training.datasets.writing import require_empty
-from signspot_training.finetuning import HOLD_OUT, FineTuning, suitable_side
+from signspot_training.evaluation.fit_judges import fit_outline_judges
+from signspot_training.evaluation.scoring import score_results
+from signspot_training.evaluation.splits import Split
+from signspot_training.finetuning import HOLD_OUT, FineTuning, labels_lines, suitable_side
 from signspot_training.running import run_recipe
 from signspot_training.starting import load_networks
+
+JUDGING_PHOTOS = 200
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--weights", type=Path, metavar="DIR", help="the weights to start from (default: the shipped ones)"
     )
     parser.add_argument("--only", choices=("detector", "recognizers"), help="default: all that the labels can teach")
+    parser.add_argument(
+        "--lines", action=argparse.BooleanOptionalAction, help="the labels mark lines (default: judge by the labels)"
+    )
     parser.add_argument("--steps", type=int, default=600, help="for each of the two (default: %(default)s)")
     parser.add_argument("--fonts", type=Path, nargs="+", default=[], help="more fonts for the rendered words")
     parser.add_argument("--float", action="store_true", help="write float graphs, not 8-bit ones")
@@ -57,10 +71,30 @@ def run(args: argparse.Namespace) -> int:
             curves = run_recipe(recipe, start, folder)
             _compare(curves[0], curves[-1])
             trained |= {name: (network, network.options) for name, network in load_networks(folder).items()}
-        write_weights(trained, base, args.out, [] if args.float else list(images), crops)
+        tuned = write_weights(trained, base, args.out, [] if args.float else list(images), crops)
+        if "detector" in trained:
+            lines = labels_lines(scenes) if args.lines is None else args.lines
+            if lines or base.whole_lines:
+                _suit_judges(tuned, Split.open(args.data, len(scenes) // JUDGING_PHOTOS + 1), lines)
+        held_out = Split.open(args.validation) if args.validation else Split.open(args.data, HOLD_OUT)
+        _compare(*(_reader_figures(weights, held_out) for weights in (base, tuned)))
         shutil.rmtree(unfinished)
     print(f"Read with: signspot read --weights {args.out} PHOTO", file=sys.stderr)
     return 0
+
+
+def _suit_judges(tuned: Weights, photos: Split, lines: bool) -> None:
+    """The judges expect one word, and no line is dropped because a part of it is illegible."""
+    print(f"The labels mark {'lines' if lines else 'words'}, so these weights give the same.", file=sys.stderr)
+    legible = 0 if lines else Weights.open().thresholds.legible
+    tuned = replace(tuned, whole_lines=lines, thresholds=replace(tuned.thresholds, legible=legible))
+    fit_outline_judges(Spotter(OnnxNetworks(tuned, usable_cores()), tuned), [photos]).save_manifest()
+
+
+def _reader_figures(weights: Weights, split: Split) -> dict[str, float]:
+    reader = Reader(Options(crops=split.kind == "crop", recognizers=weights.recognizers[:2]), weights=weights.folder)
+    figures = score_results(split, reader.read_all(map(split.pixels, split.labels)))
+    return {f"{name}/own/reader": figures[name] for name in ("det_f", "e2e_f", "word_acc") if name in figures}
 
 
 def _compare(before: dict[str, float], after: dict[str, float]) -> None:

@@ -61,12 +61,14 @@ class DetectorJob:
         objective, maps, trust = self.recipe.objective, batch["maps"], batch["trust"]
         images = recolour(batch["images"].permute(0, 3, 1, 2) / 255, 0.04).contiguous(memory_format=torch.channels_last)
         truth = ctnet.Truth(batch["truth"], batch["valid"], (1 - batch["unsure"].float()) * trust[:, None, None])
-        centres = self._centres(truth)
-        losses, outputs, guessed = {}, {}, []
+        losses, outputs, guessed, centres = {}, {}, [], None
         for name, detector in self._detectors(self.model).items():
             _, enhanced, logits, db = outputs[name] = self._dense[name](images)
-            losses[f"{name} init"] = self._init(detector.init_head, enhanced, logits, truth, centres, objective)
-            losses[f"{name} db"] = objective.db_weight * self._db(db, maps, trust)
+            if detector.init_head.training or logits.requires_grad:  # frozen parts need no loss
+                centres = centres or self._centres(truth)
+                losses[f"{name} init"] = self._init(detector.init_head, enhanced, logits, truth, centres, objective)
+            if db.requires_grad:
+                losses[f"{name} db"] = objective.db_weight * self._db(db, maps, trust)
             guessed.append(ctnet.guess(detector.init_head, enhanced, logits, objective))
         if "slim" in outputs:
             losses["imitation"] = self._imitation(outputs["slim"], outputs["detector"])

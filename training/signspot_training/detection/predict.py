@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from signspot.contours import no_contours
-from signspot.polygons import Overlaps, contour_regions
+from signspot.fusion.default import settle_rivals
 from signspot_training.config import Objective, Thresholds
 from signspot_training.detection.ctnet_losses import scores_of
 from signspot_training.detection.geometry import half_turn
@@ -16,12 +16,6 @@ from signspot_training.networks.init_head import strongest_peaks
 
 CANDIDATES = 512
 PADDING = 64  # few distinct shapes keep a GPU's kernels cached
-
-
-def suppress(contours: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """Drops a contour when half of the smaller of the two lies under a better one."""
-    overlaps, order = Overlaps.among(contour_regions(contours)), np.argsort(-scores)
-    return order[overlaps.winners(order, overlaps.cover > 0.5) == order]
 
 
 @torch.no_grad()
@@ -43,16 +37,13 @@ def find_words(
     stopped = torch.zeros_like(scores, dtype=torch.bool)
     for stage in detector.stages:
         moved, logits = stage(features, contours)
-        moved = (
-            torch.where(logits[..., 1, None, None] > 0, half_turn(moved), moved)
-            if stage is detector.stages[-1]
-            else moved
-        )
+        if stage is detector.stages[-1]:
+            moved = torch.where(logits[..., 1, None, None] > 0, half_turn(moved), moved)
         contours = torch.where(stopped[:, None, None], contours, moved)
         if objective.rescore:
             scores = torch.where(stopped, scores, logits[0, :, 0].sigmoid())
             stopped = scores > thresholds.early_stop
     accepted = scores > thresholds.accept
     found, sureness = contours[0, accepted].cpu().numpy() / scale, scores[accepted].cpu().numpy()
-    kept = suppress(found, sureness) if objective.assignment == "dense" else slice(None)
+    kept = settle_rivals(found, sureness) if objective.assignment == "dense" else slice(None)
     return found[kept], sureness[kept]

@@ -11,6 +11,7 @@ from pathlib import Path
 import cv2
 
 from signspot.cli.options import add_reading_arguments, options_from, reader_from
+from signspot.cores import usable_cores
 from signspot.onnx_networks import OnnxNetworks
 from signspot.reader import Reader
 from signspot.spotter import Spotter
@@ -40,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
         if not args.weights:
             raise BadOptionError("--fit changes a weights folder: name it with --weights")
         weights = Weights.open(args.weights)
-        fit_judges(Spotter(OnnxNetworks(weights, threads=0), weights), list(splits.values())).save_manifest()
+        fit_judges(Spotter(OnnxNetworks(weights, usable_cores()), weights), list(splits.values())).save_manifest()
     elif args.ablation:
         if args.server:
             raise BadOptionError("--ablation times the embedded reader: leave out --server")

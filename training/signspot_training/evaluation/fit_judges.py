@@ -1,4 +1,4 @@
-"""Fits the coefficients of `signspot.judge` on labelled photos that the networks were not trained on."""
+"""Fits the coefficients of `signspot.judge` on labelled photos."""
 
 from __future__ import annotations
 
@@ -26,15 +26,20 @@ LEAST_CASES = 200
 
 def fit_judges(spotter: Spotter, splits: list[Split]) -> Weights:
     """Outlines need splits with polygons, and `--crops` needs word crops. A judge with too few cases stays as it is."""
-    weights = spotter.weights
-    for detectors in (("ctnet", "db"), ("ctnet",), ("db",)):
-        cases = _outline_cases(spotter, Options(detectors=detectors), [s for s in splits if s.kind == "scene"])
-        weights = _refit(weights, outline_judge(detectors), cases)
+    weights = fit_outline_judges(spotter, [s for s in splits if s.kind == "scene"])
     # The text judges see every word that the new outline judge keeps.
     keeps_all = replace(weights, thresholds=replace(weights.thresholds, legible=0))
     spotter = Spotter(spotter.networks, keeps_all, spotter.unbend)
     weights = _refit(weights, "text", _text_cases(spotter, [s for s in splits if s.kind != "crop"]))
     return _refit(weights, "crop", _text_cases(spotter, [s for s in splits if s.kind == "crop"]))
+
+
+def fit_outline_judges(spotter: Spotter, splits: list[Split]) -> Weights:
+    weights = spotter.weights
+    for detectors in (("ctnet", "db"), ("ctnet",), ("db",)):
+        cases = _outline_cases(spotter, Options(detectors=detectors), splits)
+        weights = _refit(weights, outline_judge(detectors), cases)
+    return weights
 
 
 def _outline_cases(spotter: Spotter, options: Options, splits: list[Split]) -> list[Case]:
