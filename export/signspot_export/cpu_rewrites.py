@@ -37,7 +37,7 @@ class _BiasedProduct(pattern.RewriteRuleClassBase):
         weights = op.DequantizeLinear(matrix, scales, pattern.ANY_VALUE)
         return op.Add(op.MatMul(op.DequantizeLinear(x, scale, zero), weights), bias)
 
-    def check(self, context: Any, bias: Any, **_: Any) -> Any:
+    def check(self, context: Any, bias: Any, **_: Any) -> Any:  # type: ignore[override]
         return bias.const_value is not None and len(bias.shape) == 1
 
     def rewrite(self, op: Any, x: Any, scale: Any, zero: Any, matrix: Any, scales: Any, bias: Any) -> Any:
@@ -73,7 +73,7 @@ class _PackedStem(pattern.RewriteRuleClassBase):
     def pattern(self, op: Any, x: Any, kernel: Any, bias: Any, scale: Any, zero: Any) -> Any:
         return op.QuantizeLinear(op.Conv(x, kernel, bias, strides=[2, 2], _outputs=["convolved"]), scale, zero)
 
-    def check(self, context: Any, kernel: Any, convolved: Any, **_: Any) -> Any:
+    def check(self, context: Any, kernel: Any, convolved: Any, **_: Any) -> Any:  # type: ignore[override]
         _, channels, size, _ = kernel.producer().inputs[0].shape
         return channels == 3 and size <= 7 and convolved.producer().attributes.get_ints("pads") == (size // 2,) * 4
 

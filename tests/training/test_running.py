@@ -23,6 +23,7 @@ from signspot_training.finetuning import labels_lines
 from signspot_training.loop import STATE_FILE, Trainer
 from signspot_training.networks import Sast
 from signspot_training.processes import Processes
+from signspot_training.recognition.job import RecognizerJob
 from signspot_training.recognition.letters import with_letters
 from signspot_training.running import run_recipe
 from signspot_training.starting import load_networks, save_network
@@ -65,6 +66,11 @@ def test_a_killed_run_resumes_exactly(recipe_file, tmp_path, shipped, monkeypatc
     assert [point["step"] for point in resumed] == [0, 4, 8, 12]
     assert [point.get("loss/svtr") for point in resumed] == [point.get("loss/svtr") for point in curves]
     assert resumed[0]["word_acc/own/svtr"] == 100
+    state = torch.load(tmp_path / "killed" / STATE_FILE)
+    saved = json.loads(state["recipe"])
+    del saved["distillation"]
+    torch.save(state | {"recipe": json.dumps(saved)}, tmp_path / "killed" / STATE_FILE)
+    assert main(arguments) == 0  # a run that was saved before a key existed still opens
     assert main([*arguments, "--set", "batch=3"]) == 2  # another recipe must not continue this run
 
 
@@ -155,6 +161,19 @@ def test_new_letters_leave_the_old_ones_as_they_were(shipped, name):
     old, new = (old, new) if name == "svtr" else (old.vision, new.vision)
     assert new.shape[-1] == old.shape[-1] + 2
     torch.testing.assert_close(new[..., :-2], old, atol=1e-4, rtol=0)
+
+
+def test_distillation_teaches_svtr_what_abinet_reads_and_not_the_label(recipe_file, tmp_path, shipped):
+    changes = ["members.abinet=1", "distillation=1", "batch=4"]
+    recipe = load_recipe(str(recipe_file), tmp_path, changes)
+    torch.manual_seed(0)
+    job = RecognizerJob(recipe, shipped)
+    batch = job.batch(0, "seed")
+    batch["letters"] = batch["letters"].clamp(max=1)  # every label is now wrong
+    agreeing = job.losses(batch)
+    torch.nn.init.zeros_(job.model["svtr"].get_parameter("letters.parts.weight"))
+    assert agreeing["svtr"] == 0
+    assert agreeing["distillation"] < 1 < job.losses(batch)["distillation"]
 
 
 def test_fine_tuning_teaches_a_new_letter(write_crops, tmp_path):

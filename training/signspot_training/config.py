@@ -125,6 +125,13 @@ class RecognizerRecipe(Recipe):
     widths: list[Literal[64, 96, 192, 384]] = Field([96, 64, 192, 96, 64, 96, 192, 96, 96, 384], min_length=1)
     learn_new_letters: bool = True  # else words with letters outside the alphabet are counted and left out
     blanks: Share = 0.015  # crops without text, which read as ""
+    distillation: Share = 0  # the share of SVTR's loss that follows ABINet's readings, and not the labels
+
+    @model_validator(mode="after")
+    def _has_a_teacher(self) -> Self:
+        if self.distillation and not self.members.get("svtr") == self.members.get("abinet") == 1:
+            raise ValueError("distillation needs members.svtr = 1 and members.abinet = 1")
+        return self
 
 
 class Objective(Section):

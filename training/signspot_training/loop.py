@@ -13,6 +13,7 @@ from typing import Any, Protocol
 
 import cv2
 import torch
+from pydantic import ValidationError
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
@@ -71,6 +72,18 @@ def make_optimiser(model: nn.Module, run: Run) -> torch.optim.AdamW:
     return torch.optim.AdamW(settings, betas=(0.9, 0.98), fused=True)
 
 
+def _identity(recipe: Recipe) -> str:
+    return recipe.model_dump_json(exclude={"run": {"workers", "compile"}})
+
+
+def _describes(identity: str, recipe: Recipe) -> bool:
+    """A key that the saved recipe lacks has its default."""
+    try:
+        return _identity(recipe.model_validate_json(identity)) == _identity(recipe)
+    except ValidationError:
+        return False
+
+
 class _Batches(Dataset):
     def __init__(self, job: Job, seed: str) -> None:
         self.job, self.seed = job, seed
@@ -82,7 +95,7 @@ class _Batches(Dataset):
 class Trainer:
     def __init__(self, job: Job, recipe: Recipe, out: Path, processes: Processes) -> None:
         self.job, self.run, self.out, self.processes = job, recipe.run, out, processes
-        self._identity = recipe.model_dump_json(exclude={"run": {"workers", "compile"}})
+        self._recipe = recipe
         self.model = job.model.to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.average = copy.deepcopy(self.model).eval().requires_grad_(False)
         self.optimiser = make_optimiser(self.model, self.run)
@@ -168,7 +181,7 @@ class Trainer:
         self.job.save(self.average, self.out)
         (self.out / CURVES_FILE).write_text("".join(json.dumps(point) + "\n" for point in self.curves))
         state = {name: part.state_dict() for name, part in self._stateful().items()}
-        state |= {"format": STATE_FORMAT, "recipe": self._identity}
+        state |= {"format": STATE_FORMAT, "recipe": _identity(self._recipe)}
         state |= {"step": self.step, "seconds": self.seconds, "curves": self.curves}
         partial = self.out / f"{STATE_FILE}.partial"  # a kill must never leave half a state
         torch.save(state, partial)
@@ -184,7 +197,7 @@ class Trainer:
         state = torch.load(path, map_location=self.processes.device)
         if state["format"] != STATE_FORMAT:
             raise ValueError(f"{path} has format {state['format']}, and this release reads {STATE_FORMAT}")
-        if state["recipe"] != self._identity:
+        if not _describes(state["recipe"], self._recipe):
             raise ValueError(f"{self.out} holds a run of another recipe: remove it, or choose another folder")
         for name, part in self._stateful().items():
             part.load_state_dict(state[name])

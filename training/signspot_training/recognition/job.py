@@ -18,7 +18,7 @@ from signspot_training.loop import Batch, accelerated
 from signspot_training.recognition.batches import WordBatches, finish
 from signspot_training.recognition.crops import load_words
 from signspot_training.recognition.letters import with_letters
-from signspot_training.recognition.losses import LOSSES
+from signspot_training.recognition.losses import LOSSES, distillation_loss
 from signspot_training.starting import save_network
 from signspot_training.validation import WordSplit
 
@@ -66,10 +66,14 @@ class RecognizerJob:
         counts = {name: math.ceil(share * len(crops)) for name, share in self.recipe.members.items()}
         # CTC waits for the device, so every network is started before any loss.
         logits = {name: self._forward[name](crops[:n]) for name, n in counts.items() if name == "svtr" or not too_wide}
-        return {
+        losses = {
             name: LOSSES[name](output, batch["letters"][: counts[name]], batch["lengths"][: counts[name]])
             for name, output in reversed(logits.items())
         }
+        if self.recipe.distillation and "abinet" in logits:
+            losses["svtr"] = losses["svtr"] * (1 - self.recipe.distillation)
+            losses["distillation"] = self.recipe.distillation * distillation_loss(logits["svtr"], logits["abinet"])
+        return losses
 
     def validate(self, model: nn.ModuleDict) -> dict[str, float]:
         return {

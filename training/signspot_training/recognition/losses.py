@@ -12,6 +12,7 @@ from torch import Tensor
 from signspot_training.networks.abinet import AbinetLogits
 
 UNSCORED = -100
+UNLIKELY = 0.05  # beside the best letter; what lies below is mostly label smoothing
 
 
 def ctc_loss(logits: Tensor, letters: Tensor, lengths: list[int]) -> Tensor:
@@ -33,6 +34,14 @@ def slot_loss(logits: Tensor, letters: Tensor) -> Tensor:
 def abinet_loss(logits: AbinetLogits, letters: Tensor, lengths: list[int]) -> Tensor:
     fused, vision, language = (slot_loss(part, letters) for part in logits[:3])
     return fused + vision + 0.3 * language + 0.5 * ctc_loss(logits.ctc, letters, lengths)
+
+
+def distillation_loss(logits: Tensor, taught: AbinetLogits) -> Tensor:
+    """CTC on one text drawn from the teacher's belief. Their steps do not line up, but over many draws whole texts do."""
+    belief = taught.fused.detach().float().softmax(-1)
+    likely = belief * (belief > UNLIKELY * belief.amax(-1, keepdim=True))
+    letters = torch.multinomial(likely.flatten(0, 1), 1).view(belief.shape[:2])
+    return ctc_loss(logits, letters, (letters > 0).cumprod(1).sum(1).tolist())
 
 
 LOSSES: dict[str, Callable[[Any, Tensor, list[int]], Tensor]] = {
