@@ -70,7 +70,7 @@ def measure_host(server: LocalServer, client: Client, photos: list[bytes]) -> No
     )
     print(f"{calls / len(photos) - 2:.1f} calls to network models")
     for name, seconds in {
-        "spotter, apart from networks (clock)": metrics["signspot_host_seconds_total"],
+        "spotter, apart from networks (CPU)": metrics["signspot_host_seconds_total"],
         "  of which decoding (CPU)": decoding,
         "spotter, with its calls and sampler (CPU)": cpu["spotter"],
         "tritonserver (CPU)": cpu["tritonserver"],

@@ -32,7 +32,7 @@ from signspot_client import Options
 WORTH_MERGING = 0.15  # the score below which an outline has no say at all
 WORTH_SECOND_OPINION = 0.2  # the chance, by its first reading, below which an outline gets no other
 KERNEL_DISCOUNT = 0.7  # an outline that CT-Net's own do not confirm is seldom right
-CROP_READS_WELL = 0.4
+CROP_READS_WELL = 0.15
 CROP_ADVANTAGE = 0.3  # a crop's own frame is usually right, and a blurred word can read well by luck in another
 
 

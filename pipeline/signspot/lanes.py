@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
 from typing import TypeVar
 
 Batch = TypeVar("Batch")
@@ -23,4 +24,22 @@ class Lanes:
         return min(max(-(-total // self._parts), least), most)
 
     def map(self, work: Callable[[Batch], Outcome], batches: Sequence[Batch]) -> list[Outcome]:
-        return list((self._pool.map if min(self.count, len(batches)) > 1 else map)(work, batches))
+        """The caller is one of the lanes, since waking a thread takes as long as a small batch does."""
+        waiting, outcomes = SimpleQueue[int | None](), dict[int, Outcome]()
+        lanes = min(self.count, len(batches))
+        for index in (*range(len(batches)), *[None] * lanes):
+            waiting.put(index)
+
+        def drain() -> None:
+            while (index := waiting.get()) is not None:
+                outcomes[index] = work(batches[index])
+
+        helpers = [self._pool.submit(drain) for _ in range(lanes - 1)]
+        try:
+            if lanes:
+                drain()
+        finally:
+            for helper in helpers:
+                if not helper.cancel():
+                    helper.result()
+        return [outcomes[index] for index in range(len(batches))]

@@ -40,7 +40,9 @@ def rails_of(contours: np.ndarray, width: int, margin: float = 0.0) -> np.ndarra
 def grid_between(rails: Any, across: Any) -> Any:
     """Points (..., rows, width, 2), given `blend_weights` (rows, 2). Takes arrays or PyTorch tensors."""
     *words, _, width, _ = rails.shape
-    return (across @ rails.reshape(*words, 2, -1)).reshape(*words, -1, width, 2)
+    top, bottom = (rails[..., side, :, :].reshape(*words, 1, -1) for side in (0, 1))
+    # Not a matrix product: for a large word, that would wake BLAS's threads, which then spin on the readers' cores.
+    return (top + across[:, 1:] * (bottom - top)).reshape(*words, -1, width, 2)
 
 
 def unbend(

@@ -95,7 +95,7 @@ def test_each_network_is_a_model_of_its_own(server, photos):
         client.read(photos[0])
     metrics = server.metrics()
     for name in ("trunk", "stage1", "stage2", "svtr", "abinet"):
-        assert metrics[f'nv_inference_request_success{{model={json.dumps(name)},version="1"}}'] > 0
+        assert metrics[f'nv_inference_request_success{{model={json.dumps(name)},version="1"}}'] > 0, server.log
 
 
 def test_metrics_count_what_the_pipeline_did(server, client, photos):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from tritonclient.grpc.model_config_pb2 import TYPE_FP32, TYPE_UINT8
 
 from signspot.contours import from_quads
+from signspot.lanes import Lanes
 from signspot.networks import CANDIDATES, MAX_SIDE, RECOGNIZERS
 from signspot.presets import PRESETS
 from signspot.serving.repository import CPU_CONFIG, GPU_CONFIG, SPOTTER, TEMPLATES, network_config, read_config
@@ -51,6 +52,7 @@ class Inventing:
     """Networks that check each call against its profile, and find `words` words of any size and shape."""
 
     side_step = int(read_config(TEMPLATES / SPOTTER / GPU_CONFIG).parameters["side_step"].string_value)
+    lanes = Lanes()
 
     def __init__(self, profiles, words, seed):
         self.profiles, self.left, self.random = profiles, words, np.random.default_rng(seed)
