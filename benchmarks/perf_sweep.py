@@ -92,7 +92,8 @@ def main() -> None:
     parser.add_argument("photos", type=Path, nargs="+")
     parser.add_argument("--server", metavar="HOST:PORT", help="default: a CPU server started for the run")
     parser.add_argument("--concurrency", type=int, nargs="+", default=[1, 2, 4, 8, 16])
-    parser.add_argument("--requests", type=int, default=160, help="at each concurrency")
+    # perf_analyzer rounds a run up to whole seconds, so a short run understates the throughput.
+    parser.add_argument("--requests", type=int, default=450, help="at each concurrency")
     parser.add_argument("--out", type=Path, default=Path("build/perf"))
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)

@@ -37,7 +37,7 @@ def abinet_loss(logits: AbinetLogits, letters: Tensor, lengths: list[int]) -> Te
 
 
 def distillation_loss(logits: Tensor, taught: AbinetLogits) -> Tensor:
-    """CTC on one text drawn from the teacher's belief. Their steps do not line up, but over many draws whole texts do."""
+    """CTC on a text drawn from the teacher's belief, since the steps of the two networks do not line up."""
     belief = taught.fused.detach().float().softmax(-1)
     likely = belief * (belief > UNLIKELY * belief.amax(-1, keepdim=True))
     letters = torch.multinomial(likely.flatten(0, 1), 1).view(belief.shape[:2])
