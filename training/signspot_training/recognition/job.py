@@ -66,7 +66,7 @@ class RecognizerJob:
         counts = {name: math.ceil(share * len(crops)) for name, share in self.recipe.members.items()}
         # CTC waits for the device, so every network is started before any loss.
         logits = {name: self._forward[name](crops[:n]) for name, n in counts.items() if name == "svtr" or not too_wide}
-        losses = {
+        losses: dict[str, Tensor] = {
             name: LOSSES[name](output, batch["letters"][: counts[name]], batch["lengths"][: counts[name]])
             for name, output in reversed(logits.items())
         }
