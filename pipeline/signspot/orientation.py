@@ -29,11 +29,13 @@ def needed_turns(cascade: Cascade, image: np.ndarray, readings: list[Reading], s
         return 0
     contours = np.stack([reading.contour for reading in readings])
     votes = _votes(readings)
-    reads_well = np.average([reading.likelihood for reading in readings], weights=scores**2) > READS_WELL
+    likelihoods = np.array([reading.likelihood for reading in readings])
+    reads_well = np.average(likelihoods, weights=scores**2) > READS_WELL
     if reads_well and votes[0] > CLEARLY_UPRIGHT * votes[1:].max() + AMPLE_PROOF:
         return 0
     shapes = aspects(contours)
-    telling = scores * np.minimum(np.maximum(shapes, 1 / (shapes + 1e-3)), 3)
+    # Long outlines tell most, but the stem of a large letter must not displace the word that it is part of.
+    telling = scores * np.minimum(np.maximum(shapes, 1 / (shapes + 1e-3)), 3) * (1 + likelihoods)
     legible = np.minimum(heights(contours), lengths(contours)) > LEGIBLE
     chosen = [index for index in settle_rivals(contours, telling) if legible[index]][:WITNESSES]
     if not chosen:
