@@ -4,7 +4,7 @@ from typing import Any
 
 import triton_python_backend_utils as pb_utils
 
-from signspot.onnx_networks import OnnxNetworks
+from signspot.networks.onnx_networks import OnnxNetworks
 from signspot.serving.settings import Settings
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageDraw
 
-from signspot.contours import from_quads
+from signspot.geometry.contours import from_quads
 from signspot.outputs.fonts import font
 from signspot_client import Line, Page, Word
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import wordfreq
 
-from signspot.alphabet import Alphabet
+from signspot.recognition.alphabet import Alphabet
 from signspot.recognition.lexicon import STEPS, has_digit, key_of
 
 WORDS = {"vi": 20_000, "en": 55_000}

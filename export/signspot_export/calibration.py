@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from signspot.images import decode_pages
-from signspot.onnx_networks import OnnxNetworks
-from signspot.spotter import Spotter
-from signspot.weights import Weights
+from signspot.networks.onnx_networks import OnnxNetworks
+from signspot.networks.weights import Weights
+from signspot.spotting.spotter import Spotter
 from signspot_client import Options
 from signspot_client.sources import load_bytes
 from signspot_export.quantise import Feed

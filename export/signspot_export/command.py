@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from signspot.weights import Weights
+from signspot.networks.weights import Weights
 from signspot_client import BadOptionError
 from signspot_export.tensorrt.repository import export_tensorrt
 from signspot_export.weights_folder import Models, write_weights

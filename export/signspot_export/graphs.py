@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.export import Dim
 
-from signspot.contours import POINTS, from_box
-from signspot.networks import CANDIDATES, OUTPUTS
-from signspot.unbend import CROP_HEIGHT
+from signspot.geometry.contours import POINTS, from_box
+from signspot.geometry.unbend import CROP_HEIGHT
+from signspot.networks.interface import CANDIDATES, OUTPUTS
 from signspot_client import BadOptionError
 from signspot_training.networks import Detector, Sast
 from signspot_training.networks.contour_stage import ContourStage, sample_features

@@ -12,7 +12,7 @@ import onnx
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from signspot.weights import Weights
+from signspot.networks.weights import Weights
 from signspot_client import BadOptionError
 from signspot_export.calibration import record_feeds
 from signspot_export.graphs import graphs_of

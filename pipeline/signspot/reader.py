@@ -15,9 +15,9 @@ import cv2
 from signspot.cores import usable_cores
 from signspot.images import Decoder
 from signspot.images.sources import Source, as_many, open_source
-from signspot.onnx_networks import OnnxNetworks
-from signspot.spotter import Spotter
-from signspot.weights import Weights
+from signspot.networks.onnx_networks import OnnxNetworks
+from signspot.networks.weights import Weights
+from signspot.spotting.spotter import Spotter
 from signspot_client import BadImageError, BadOptionError, Failure, Options, Page, Result
 from signspot_client.sources import check_one_page, name_of
 from signspot_client.streaming import ordered_map

@@ -7,7 +7,7 @@ import pytest
 from pictures import Text, line, render
 from signspot import Word
 from signspot.cli.main import main
-from signspot.weights import SHIPPED
+from signspot.networks.weights import SHIPPED
 from signspot_training.datasets import Label
 from signspot_training.evaluation.fit_judges import logistic_regression
 from signspot_training.evaluation.metrics import Tally, calibration_error

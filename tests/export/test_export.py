@@ -7,9 +7,9 @@ import torch
 from pictures import line, render
 from signspot import Reader
 from signspot.cli.main import main
-from signspot.onnx_networks import OnnxNetworks
-from signspot.unbend import unbend
-from signspot.weights import Weights
+from signspot.geometry.unbend import unbend
+from signspot.networks.onnx_networks import OnnxNetworks
+from signspot.networks.weights import Weights
 from signspot_export.cpu_rewrites import rewritten_for_cpu
 from signspot_export.graphs import graphs_of
 from signspot_export.quantise import quantise

@@ -8,11 +8,11 @@ import shapely
 from pictures import arc, contours_of, line, render
 from signspot import BadOptionError, export
 from signspot.cli.main import main
-from signspot.lines import line_polygon
-from signspot.members.entries import Entry, words_of
-from signspot.members.files import read_member
-from signspot.members.matching import match
-from signspot.members.splitting import in_words
+from signspot.fusion.matching import match
+from signspot.fusion.member_files import read_member
+from signspot.fusion.splitting import in_words
+from signspot.labels.entries import Entry, words_of
+from signspot.layout.lines import line_polygon
 
 MENU = render(
     [

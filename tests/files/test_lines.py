@@ -3,8 +3,8 @@ import pytest
 import shapely
 
 from pictures import Text, arc, contours_of, line
-from signspot.contours import from_box, from_edges, no_contours
-from signspot.lines import group_lines, line_polygon
+from signspot.geometry.contours import from_box, from_edges, no_contours
+from signspot.layout.lines import group_lines, line_polygon
 
 
 def lines_of(texts):

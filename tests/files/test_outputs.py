@@ -21,10 +21,10 @@ from pycocotools.coco import COCO
 from pictures import Text, line, render
 from sign_files import SIGN
 from signspot import BadOptionError, Failure, Line, Page, Word, draw, export
-from signspot.alphabet import LETTERS
+from signspot.index.search import matching_lines
 from signspot.outputs import FORMATS
 from signspot.outputs.fonts import font
-from signspot.search import matching_lines
+from signspot.recognition.alphabet import LETTERS
 from signspot_client.results import result_from_dict
 
 

@@ -164,7 +164,7 @@ def test_cores_follow_the_containers_quota(files, cores, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("module", "heavy"),
     [
-        ("signspot.contours", {"onnxruntime", "shapely", "grpc", "PIL"}),
+        ("signspot.geometry.contours", {"onnxruntime", "shapely", "grpc", "PIL"}),
         ("signspot.cli.read", {"numpy", "onnxruntime", "grpc", "PIL"}),
         ("signspot.reader", {"grpc", "torch", "pypdfium2", "pi_heif"}),
     ],

@@ -1,8 +1,8 @@
 import pytest
 
 from pictures import Text, arc, line, render
+from signspot.networks.weights import Weights
 from signspot.serving.local import LocalServer
-from signspot.weights import Weights
 from signspot_client import Client
 from signspot_export.weights_folder import write_weights
 from signspot_training.shipped import load_model

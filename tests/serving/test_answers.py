@@ -12,10 +12,10 @@ from tritonclient.utils import InferenceServerException
 
 from pictures import Text, encode, line, render
 from signspot.images import decode_pages
-from signspot.onnx_networks import OnnxNetworks
+from signspot.networks.onnx_networks import OnnxNetworks
+from signspot.networks.weights import Weights
 from signspot.reader import Reader
-from signspot.spotter import Spotter
-from signspot.weights import Weights
+from signspot.spotting.spotter import Spotter
 from signspot_client import BadImageError, BadOptionError, Client, Failure, Options, protocol
 
 OTHER_VALUES = {

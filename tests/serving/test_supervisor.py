@@ -16,11 +16,11 @@ from tritonclient.grpc import InferenceServerClient
 from tritonclient.utils import InferenceServerException
 
 from pictures import render
+from signspot.networks.weights import Weights
 from signspot.serving import preflight
 from signspot.serving.local import HOST, LocalServer, free_ports, wait_until
 from signspot.serving.repository import write_cpu_repository
 from signspot.serving.triton import http_request
-from signspot.weights import Weights
 from signspot_client import Client, DeadlineError, Failure, SignspotError, UnavailableError
 
 QUEUED = 'nv_inference_pending_request_count{model="spotter",version="1"}'

@@ -11,13 +11,13 @@ import tensorrt_rtx
 from tritonclient.grpc.model_config_pb2 import ModelInstanceGroup
 
 from pictures import Text, contours_of, encode, render
+from signspot.geometry.unbend import unbend
 from signspot.images import decode_pages
-from signspot.onnx_networks import OnnxNetworks
+from signspot.networks.onnx_networks import OnnxNetworks
 from signspot.serving.device import Device
 from signspot.serving.local import LocalServer
 from signspot.serving.repository import GPU_CONFIG, SPOTTER, network_config, read_config, write_model
-from signspot.spotter import Spotter
-from signspot.unbend import unbend
+from signspot.spotting.spotter import Spotter
 from signspot_client import BadImageError, Client, Options, SignspotError, protocol
 from signspot_export.calibration import record_feeds
 from signspot_export.tensorrt.agreement import TOLERANCES, check_agreement

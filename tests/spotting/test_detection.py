@@ -8,13 +8,13 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from signspot.contours import from_box, from_edges
 from signspot.detection import db
 from signspot.detection.stages import refine
 from signspot.detection.views import Pyramid, View, pack
-from signspot.lanes import Lanes
-from signspot.networks import MAX_CONTOURS, MAX_SIDE
-from signspot.weights import Weights
+from signspot.geometry.contours import from_box, from_edges
+from signspot.networks.interface import MAX_CONTOURS, MAX_SIDE
+from signspot.networks.lanes import Lanes
+from signspot.networks.weights import Weights
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)
 

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from signspot import BadOptionError, Word
-from signspot.contours import from_box, half_turn
 from signspot.detection.candidates import Candidates
-from signspot.fusion.default import merge_agreeing, settle_rivals
-from signspot.fusion.words import survivors
-from signspot.polygons import region
+from signspot.detection.merging import merge_agreeing, settle_rivals
+from signspot.fusion.rules import survivors
+from signspot.geometry.contours import from_box, half_turn
+from signspot.geometry.polygons import region
 from signspot_client.options import FUSION_RULES as RULES
 
 quick = settings(derandomize=True, max_examples=150, deadline=None)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from signspot.alphabet import BLANK, Alphabet
+from signspot.recognition.alphabet import BLANK, Alphabet
 from signspot.recognition.cascade import Reading
 from signspot.recognition.decoding import likely_readings, log_likelihoods
 from signspot.recognition.lexicon import key_of, shipped_lexicon

@@ -215,9 +215,9 @@ def test_blur_lowers_confidence(reader):
 
 def test_a_crop_is_not_cut_down_to_a_part_that_reads_better(monkeypatch):
     picture = render([Text("HOTEL", 110, 36), Text("mini", 262, 36, colour="lightgrey")], (330, 72))
-    monkeypatch.setattr("signspot.job.CROP_READS_WELL", 2)
-    monkeypatch.setattr("signspot.job.CROP_ADVANTAGE", -1)
-    monkeypatch.setattr("signspot.job.look_inside_crop", lambda *_: picture.contours[:1])
+    monkeypatch.setattr("signspot.spotting.job.CROP_READS_WELL", 2)
+    monkeypatch.setattr("signspot.spotting.job.CROP_ADVANTAGE", -1)
+    monkeypatch.setattr("signspot.spotting.job.look_inside_crop", lambda *_: picture.contours[:1])
     assert Reader(Options(crops=True), threads=1).read(picture.array).text.replace(" ", "") == "HOTELmini"
 
 

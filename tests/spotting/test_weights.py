@@ -8,10 +8,10 @@ import pytest
 
 from pictures import line, render
 from signspot import BadOptionError, Reader
-from signspot.contours import from_box
-from signspot.job import Job
-from signspot.weights import MANIFEST, SHIPPED
-from signspot.words import Words
+from signspot.geometry.contours import from_box
+from signspot.networks.weights import MANIFEST, SHIPPED
+from signspot.spotting.job import Job
+from signspot.spotting.words import Words
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ import pytest
 import torch
 from torch.utils.data import default_collate
 
-from signspot.alphabet import Alphabet
-from signspot.contours import from_box
 from signspot.detection import db, sast
+from signspot.geometry.contours import from_box
+from signspot.recognition.alphabet import Alphabet
 from signspot_client import BadOptionError, Word
 from signspot_export.graphs import graphs_of
 from signspot_training.checkpoints import MODELS

@@ -3,8 +3,8 @@ import pytest
 
 from pictures import arc, line, render
 from signspot import Options, Reader
-from signspot.contours import bounds
 from signspot.detection import sast
+from signspot.geometry.contours import bounds
 
 
 @pytest.mark.parametrize(("detector", "recognizer"), [("db", "spin"), ("sast", "abinet")])

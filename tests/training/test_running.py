@@ -13,9 +13,9 @@ from safetensors.torch import load_file
 
 from pictures import line, render
 from signspot import Options, Reader
-from signspot.alphabet import LETTERS
 from signspot.cli.main import main
-from signspot.weights import Weights
+from signspot.networks.weights import Weights
+from signspot.recognition.alphabet import LETTERS
 from signspot_training.config import RECIPES, load_recipe
 from signspot_training.datasets import Label, Scene, read_scenes, read_words
 from signspot_training.detection.job import DetectorJob

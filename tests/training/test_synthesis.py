@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 import torch
 
-from signspot.alphabet import Alphabet
 from signspot.outputs.fonts import FONT_PATH
+from signspot.recognition.alphabet import Alphabet
 from signspot_training.augmentation.framing import random_pose
 from signspot_training.config import RecognizerRecipe, Rendering
 from signspot_training.recognition.batches import WordBatches, finish

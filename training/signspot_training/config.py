@@ -23,7 +23,7 @@ from pydantic import (
     model_validator,
 )
 
-from signspot.text_files import read_text
+from signspot.labels.text_files import read_text
 from signspot_training.datasets import Scene, WordCrop
 
 Item = TypeVar("Item", Scene, WordCrop)

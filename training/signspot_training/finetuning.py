@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from signspot.contours import aspects, heights
-from signspot.networks import RECOGNIZERS
+from signspot.geometry.contours import aspects, heights
+from signspot.networks.interface import RECOGNIZERS
 from signspot.outputs.fonts import FONT_PATH
 from signspot_training.config import DetectorRecipe, RecognizerRecipe
 from signspot_training.datasets import Scene

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import shapely
 
-from signspot.contours import half_turn, heights
-from signspot.fusion.default import settle_rivals
+from signspot.detection.merging import settle_rivals
+from signspot.geometry.contours import half_turn, heights
 from signspot_training.config import Objective, Thresholds
 from signspot_training.datasets import Label, Scene
 from signspot_training.datasets.outlines import contours_of

@@ -12,7 +12,7 @@ import torch
 from safetensors.torch import load_file
 from torch import nn
 
-from signspot.weights import Weights
+from signspot.networks.weights import Weights
 from signspot_training.checkpoints import MODELS
 
 TRANSPOSED = ".T"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from signspot.weights import MANIFEST, SHIPPED, Weights
+from signspot.networks.weights import MANIFEST, SHIPPED, Weights
 from signspot_training.checkpoints import MODELS, load_checkpoint, save_checkpoint
 from signspot_training.shipped import load_model
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from signspot.networks import Networks
+from signspot.networks.interface import Networks
 from signspot_client import SignspotError
 from signspot_export.quantise import Feed
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tritonclient.grpc.model_config_pb2 import ModelConfig
 
-from signspot.networks import MAX_CONTOURS, MAX_SIDE, RECOGNIZERS
+from signspot.networks.interface import MAX_CONTOURS, MAX_SIDE, RECOGNIZERS
 from signspot_training.networks.trunk import STRIDE
 
 SIDES = (32, 768, MAX_SIDE)

@@ -14,10 +14,10 @@ import onnx
 import torch
 from PIL import Image, ImageDraw
 
-from signspot.onnx_networks import OnnxNetworks
+from signspot.networks.onnx_networks import OnnxNetworks
+from signspot.networks.weights import Weights
 from signspot.outputs.fonts import font
 from signspot.serving.repository import GPU_CONFIG, SPOTTER, TEMPLATES, network_config, read_config, write_model
-from signspot.weights import Weights
 from signspot_client import BadOptionError, SignspotError, protocol
 from signspot_export.calibration import record_feeds
 from signspot_export.quantise import Feed

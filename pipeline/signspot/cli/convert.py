@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 
 from signspot.cli.output import add_output_arguments, with_plain_file_errors, write_results
-from signspot.outputs.saved import saved_results
+from signspot.index.saved import saved_results
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

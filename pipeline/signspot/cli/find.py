@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 from signspot.cli.output import with_plain_file_errors
-from signspot.outputs.saved import saved_results
+from signspot.index.saved import saved_results
+from signspot.index.search import matching_lines, nearest_lines
 from signspot.outputs.writer import printable, title_of
-from signspot.search import matching_lines, nearest_lines
 from signspot_client import Line, Page
 
 MIN_LIKENESS = 0.7

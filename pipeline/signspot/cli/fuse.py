@@ -7,11 +7,11 @@ from pathlib import Path
 
 from signspot.cli.options import add_fusion_argument
 from signspot.cli.output import add_output_arguments, warn, with_plain_file_errors, write_results
+from signspot.fusion.matching import match
+from signspot.fusion.member_files import read_member
+from signspot.fusion.pages import best_name, fused_page
 from signspot.images.folders import find_images
-from signspot.members.entries import Entry
-from signspot.members.files import read_member
-from signspot.members.matching import match
-from signspot.members.pages import best_name, fused_page
+from signspot.labels.entries import Entry
 from signspot_client import BadOptionError
 
 

@@ -8,8 +8,8 @@ import unicodedata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from signspot.presets import PRESETS
-from signspot.text_files import read_text
+from signspot.labels.text_files import read_text
+from signspot.spotting.presets import PRESETS
 from signspot_client import BadOptionError, Options
 from signspot_client.options import FUSION_RULES
 

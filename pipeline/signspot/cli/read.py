@@ -11,8 +11,8 @@ from dataclasses import replace
 
 from signspot.cli.options import add_reading_arguments, limit_blas_threads, reader_from
 from signspot.cli.output import add_output_arguments, format_from, with_plain_file_errors, write_results
+from signspot.index.saved import prepare_to_resume
 from signspot.outputs.photos import Photos
-from signspot.outputs.saved import prepare_to_resume
 from signspot_client import BadOptionError, Failure, Page, Result
 from signspot_client.sources import MAX_BYTES
 

@@ -12,11 +12,11 @@ import tempfile
 from pathlib import Path
 
 from signspot.cores import usable_cores
+from signspot.networks.weights import Weights
 from signspot.serving import installation, preflight
 from signspot.serving.repository import GPU_CONFIG, SPOTTER, read_config, write_cpu_repository
 from signspot.serving.supervisor import Supervisor
 from signspot.serving.triton import Address
-from signspot.weights import Weights
 from signspot_client import BadOptionError, protocol
 
 MOST_CORES = 16  # by default, since each core costs memory

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from signspot.contours import heights
+from signspot.geometry.contours import heights
 
 
 @dataclass

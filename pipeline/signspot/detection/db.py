@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from signspot.contours import EDGE_POINTS, from_edges, midline, no_contours
+from signspot.geometry.contours import EDGE_POINTS, from_edges, midline, no_contours
 
 STRIDE = 2
 MIN_CELLS = 5

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from signspot.contours import bounds, heights, midline
 from signspot.detection import db, sast
 from signspot.detection.candidates import Candidates
 from signspot.detection.stages import refine
 from signspot.detection.views import Pyramid, Sheet, View, pack
-from signspot.networks import Networks
-from signspot.weights import Thresholds
+from signspot.geometry.contours import bounds, heights, midline
+from signspot.networks.interface import Networks
+from signspot.networks.weights import Thresholds
 from signspot_client import Options
 
 # In heights: outlines this close would come out of the stages the same, so only the first goes in.

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from signspot.contours import POINTS, from_edges, resample
+from signspot.geometry.contours import POINTS, from_edges, resample
 
 STRIDE = 4
 OFFSET_UNIT = 8.0  # offsets come as asinh(pixels / 8): exact when near, and in range when far

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from signspot.networks import MAX_CONTOURS, Networks
-from signspot.weights import Thresholds
+from signspot.networks.interface import MAX_CONTOURS, Networks
+from signspot.networks.weights import Thresholds
 
 STAGES = ("stage1", "stage2")
 LEAST_BATCH = 6

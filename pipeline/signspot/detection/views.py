@@ -11,7 +11,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from signspot.networks import MAX_SIDE
+from signspot.networks.interface import MAX_SIDE
 
 GUTTER = 8
 TILE_OVERLAP = 192

@@ -1,1 +1,1 @@
-"""Turns several members' overlapping answers into one."""
+"""Merges the results of whole spotters."""

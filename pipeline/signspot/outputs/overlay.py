@@ -11,8 +11,8 @@ import math
 import numpy as np
 from PIL import Image, ImageDraw
 
-from signspot.contour_fitting import contour_of
-from signspot.contours import heights, lengths, midline
+from signspot.geometry.contour_fitting import contour_of
+from signspot.geometry.contours import heights, lengths, midline
 from signspot.images.sources import Source
 from signspot.outputs.fonts import font
 from signspot.outputs.photos import Photos

@@ -6,9 +6,9 @@ import base64
 import hashlib
 from pathlib import Path
 
+from signspot.index.search import tokens
 from signspot.outputs.overlay import UNSURE, jpeg
 from signspot.outputs.writer import Writer, markup, pixel_points, title_of
-from signspot.search import tokens
 from signspot_client import Failure, Page, Word
 
 PREVIEW_PIXELS = 1_200_000

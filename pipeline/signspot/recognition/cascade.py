@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from signspot.alphabet import Alphabet
-from signspot.contours import aspects, padded
-from signspot.lanes import Lanes
-from signspot.networks import MAX_CROPS, RECOGNIZERS, Networks
+from signspot.geometry.contours import aspects, padded
+from signspot.networks.interface import MAX_CROPS, RECOGNIZERS, Networks
+from signspot.networks.lanes import Lanes
+from signspot.recognition.alphabet import Alphabet
 from signspot.recognition.decoding import Letters, likely_readings, log_likelihoods
 
 Unbend = Callable[[np.ndarray, np.ndarray, int], np.ndarray]

@@ -6,7 +6,7 @@ import itertools
 
 import numpy as np
 
-from signspot.alphabet import BLANK
+from signspot.recognition.alphabet import BLANK
 
 Letters = tuple[int, ...]
 

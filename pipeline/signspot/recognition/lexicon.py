@@ -10,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from signspot.alphabet import TONES
+from signspot.networks.weights import SHIPPED
+from signspot.recognition.alphabet import TONES
 
-PATH = Path(__file__).with_name("lexicon.npz")
+PATH = SHIPPED / "lexicon.npz"
 COMMON = 3.0  # once in a million words
 STEPS = 20  # values are stored as bytes, in twentieths
 

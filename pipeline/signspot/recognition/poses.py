@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from signspot.contours import aspects, directions, half_turn, heights, quarter_turn
 from signspot.detection.candidates import Candidates
+from signspot.geometry.contours import aspects, directions, half_turn, heights, quarter_turn
 from signspot.recognition.cascade import Cascade, Reading
 
 STEEP = 0.45  # the cosine of a word's slope, below which "left to right" means nothing

@@ -7,9 +7,9 @@ import itertools
 import cv2
 import numpy as np
 
-from signspot.contours import aspects, directions, from_box, half_turn, quarter_turn, section
+from signspot.geometry.contours import aspects, directions, from_box, half_turn, quarter_turn, section
+from signspot.geometry.unbend import CROP_HEIGHT, unbend
 from signspot.recognition.cascade import Reading
-from signspot.unbend import CROP_HEIGHT, unbend
 
 TALL = 1.5  # in widths
 MAX_LETTERS = 24

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from signspot.lanes import Lanes
-from signspot.networks import OPAQUE_OUTPUTS, OUTPUTS
-from signspot.onnx_networks import OnnxNetworks
+from signspot.networks.interface import OPAQUE_OUTPUTS, OUTPUTS
+from signspot.networks.lanes import Lanes
+from signspot.networks.onnx_networks import OnnxNetworks
 from signspot.serving.settings import Settings
 from signspot.serving.triton import UNHEALTHY
 from signspot_client import ServerError

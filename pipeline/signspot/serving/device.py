@@ -11,8 +11,8 @@ import torch
 from PIL import ExifTags, Image, JpegImagePlugin
 from torchvision.io import ImageReadMode, decode_jpeg
 
+from signspot.geometry.unbend import CROP_HEIGHT, blend_weights, grid_between, oversampling, rails_of, unbend
 from signspot.images import Decoder, open_pages
-from signspot.unbend import CROP_HEIGHT, blend_weights, grid_between, oversampling, rails_of, unbend
 
 JPEG_END = b"\xff\xd9"
 MAX_PIXELS = 50_000_000  # a larger photo stays on the host, since every instance shares the GPU's memory

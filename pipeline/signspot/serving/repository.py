@@ -10,7 +10,7 @@ import onnxruntime
 from google.protobuf import text_format
 from tritonclient.grpc.model_config_pb2 import TYPE_FP32, TYPE_UINT8, ModelConfig
 
-from signspot.weights import Weights
+from signspot.networks.weights import Weights
 from signspot_client import protocol
 
 SPOTTER = "spotter"

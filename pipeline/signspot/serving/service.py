@@ -9,11 +9,11 @@ from itertools import takewhile
 from typing import Any
 
 from signspot.images import Decoder, open_pages
-from signspot.lanes import Lanes
+from signspot.networks.lanes import Lanes
 from signspot.serving.bls import BlsNetworks
 from signspot.serving.metrics import Metrics
 from signspot.serving.settings import Settings
-from signspot.spotter import Spotter
+from signspot.spotting.spotter import Spotter
 from signspot_client import BadImageError, Failure, Options, Result, protocol
 from signspot_client.sources import load_bytes
 

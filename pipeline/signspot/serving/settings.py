@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from signspot.weights import Weights
+from signspot.networks.weights import Weights
 
 
 @dataclass(frozen=True)

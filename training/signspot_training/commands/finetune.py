@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from signspot.cores import usable_cores
-from signspot.onnx_networks import OnnxNetworks
+from signspot.networks.onnx_networks import OnnxNetworks
+from signspot.networks.weights import Weights
 from signspot.reader import Reader
-from signspot.spotter import Spotter
-from signspot.weights import Weights
+from signspot.spotting.spotter import Spotter
 from signspot_client import Options
 from signspot_export.weights_folder import Models, write_weights
 from signspot_training.commands.errors import as_message

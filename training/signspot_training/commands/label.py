@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from signspot.weights import SHIPPED
+from signspot.networks.weights import SHIPPED
 from signspot_training.commands.errors import as_message
 from signspot_training.datasets import Scene, read_scenes
 from signspot_training.datasets.pictures import list_images

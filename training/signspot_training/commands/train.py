@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from signspot.weights import SHIPPED
+from signspot.networks.weights import SHIPPED
 from signspot_training.commands.errors import as_message
 from signspot_training.config import load_recipe
 from signspot_training.running import run_recipe

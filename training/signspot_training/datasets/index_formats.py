@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from signspot.text_files import read_text
+from signspot.labels.text_files import read_text
 from signspot_training.datasets.labels import Label, Scene, located, make_label, parse_lines, points_of
 from signspot_training.datasets.pictures import find_image
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from signspot.text_files import read_text
+from signspot.labels.text_files import read_text
 from signspot_client import BadOptionError, SignspotError
 from signspot_training.datasets.pictures import load_pixels
 

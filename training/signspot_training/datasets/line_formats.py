@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from signspot.text_files import read_text
+from signspot.labels.text_files import read_text
 from signspot_training.datasets.labels import Label, LabelError, located, make_label, parse_lines, points_of
 
 SUFFIXES = {".txt", ".gt", ".xml", ".mat"}

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from signspot.contour_fitting import contour_of
-from signspot.contours import POINTS
+from signspot.geometry.contour_fitting import contour_of
+from signspot.geometry.contours import POINTS
 from signspot_training.datasets.labels import Label
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from signspot.contour_fitting import contour_of
-from signspot.contours import heights, lengths
-from signspot.unbend import unbend
+from signspot.geometry.contour_fitting import contour_of
+from signspot.geometry.contours import heights, lengths
+from signspot.geometry.unbend import unbend
 from signspot_training.datasets.labels import Label, LabelError, Scene
 from signspot_training.datasets.line_formats import TEXT_MARK
 from signspot_training.datasets.pictures import load_pixels

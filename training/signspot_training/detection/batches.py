@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from torch.utils.data import default_collate
 
-from signspot.alphabet import Alphabet
+from signspot.recognition.alphabet import Alphabet
 from signspot_training.augmentation.views import random_view, warp
 from signspot_training.config import DetectorRecipe, Source
 from signspot_training.datasets import Scene, read_scenes

@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from signspot.contours import EDGE_POINTS, POINTS
+from signspot.geometry.contours import EDGE_POINTS, POINTS
 from signspot_training.config import Objective
 from signspot_training.detection.geometry import boxes_of, deformation, first_contours, giou_loss, overlap, pick
 from signspot_training.networks.contour_stage import opposite, thickness

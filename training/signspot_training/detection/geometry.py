@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from signspot.contours import EDGE_POINTS, POINTS
+from signspot.geometry.contours import EDGE_POINTS, POINTS
 from signspot_training.config import Objective
 from signspot_training.networks.contour_stage import opposite, thickness
 

@@ -6,9 +6,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from signspot.contours import EDGE_POINTS
 from signspot.detection.sast import OFFSET_UNIT, PLACES
 from signspot.detection.sast import STRIDE as SAST_STRIDE
+from signspot.geometry.contours import EDGE_POINTS
 from signspot_training.detection.ctnet_losses import Truth, quality_focal
 from signspot_training.detection.geometry import half_turn, pick, rightwards
 from signspot_training.networks.contour_stage import opposite

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from signspot.contours import EDGE_POINTS, edges, from_box, from_edges, heights, lengths
+from signspot.geometry.contours import EDGE_POINTS, edges, from_box, from_edges, heights, lengths
 
 MAX_WORDS = 112
 MIN_HEIGHT, MIN_LENGTH = 5.5, 2.5

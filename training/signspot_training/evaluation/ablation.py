@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from signspot.weights import Weights
+from signspot.networks.weights import Weights
 from signspot_client import Options, Result
 from signspot_training.evaluation.scoring import score_results
 from signspot_training.evaluation.splits import Split

@@ -12,10 +12,10 @@ import cv2
 
 from signspot.cli.options import add_reading_arguments, options_from, reader_from
 from signspot.cores import usable_cores
-from signspot.onnx_networks import OnnxNetworks
+from signspot.networks.onnx_networks import OnnxNetworks
+from signspot.networks.weights import Weights
 from signspot.reader import Reader
-from signspot.spotter import Spotter
-from signspot.weights import Weights
+from signspot.spotting.spotter import Spotter
 from signspot_client import BadOptionError, Client, Options, Result
 from signspot_training.evaluation.ablation import ablation_table
 from signspot_training.evaluation.fit_judges import fit_judges

@@ -1,4 +1,4 @@
-"""Fits the coefficients of `signspot.judge` on labelled photos."""
+"""Fits the coefficients of `signspot.spotting.judge` on labelled photos."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from signspot import assemble
-from signspot.job import Rivals
-from signspot.judge import Evidence, outline_judge
-from signspot.polygons import contour_regions
-from signspot.spotter import Spotter
-from signspot.weights import Weights
+from signspot.geometry.polygons import contour_regions
+from signspot.networks.weights import Weights
+from signspot.spotting import assemble
+from signspot.spotting.job import Rivals
+from signspot.spotting.judge import Evidence, outline_judge
+from signspot.spotting.spotter import Spotter
 from signspot_client import Options
 from signspot_training.datasets import Label
 from signspot_training.evaluation.metrics import Tally, lies_on_ignored, matches

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from rapidfuzz.distance import Levenshtein
 
-from signspot.polygons import region
+from signspot.geometry.polygons import region
 from signspot_client import Word
 from signspot_training.datasets import Label
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from signspot.alphabet import LETTERS
+from signspot.recognition.alphabet import LETTERS
 from signspot_training.networks.layers import (
     FREQUENCIES,
     Residual,

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from signspot.contours import POINTS
+from signspot.geometry.contours import POINTS
 from signspot_training.networks.layers import encoder
 from signspot_training.networks.trunk import FEATURES, STRIDE
 

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from signspot.contours import POINTS, from_box, resample
+from signspot.geometry.contours import POINTS, from_box, resample
 from signspot_training.networks.layers import conv_bn_relu
 from signspot_training.networks.trunk import FEATURES, STRIDE
 

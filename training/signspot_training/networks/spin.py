@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from signspot.alphabet import LETTERS
+from signspot.recognition.alphabet import LETTERS
 from signspot_training.networks.abinet import SLOTS
 from signspot_training.networks.layers import (
     FREQUENCIES,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from torch import Tensor, nn
 
-from signspot.alphabet import LETTERS
+from signspot.recognition.alphabet import LETTERS
 from signspot_training.networks.layers import Residual, conv_bn_relu, encoder, standardise
 from signspot_training.networks.letter_head import LetterHead
 

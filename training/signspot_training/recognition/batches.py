@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from signspot.alphabet import Alphabet
-from signspot.unbend import CROP_HEIGHT
+from signspot.geometry.unbend import CROP_HEIGHT
+from signspot.recognition.alphabet import Alphabet
 from signspot_training.augmentation.camera import photograph
 from signspot_training.augmentation.framing import frame, neighbours, random_pose, sample
 from signspot_training.config import RecognizerRecipe

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from signspot.alphabet import LETTERS, Alphabet
+from signspot.recognition.alphabet import LETTERS, Alphabet
 from signspot_training.checkpoints import MODELS
 from signspot_training.config import RecognizerRecipe
 from signspot_training.loop import Batch, accelerated

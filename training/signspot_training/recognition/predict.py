@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from signspot.alphabet import Alphabet
+from signspot.recognition.alphabet import Alphabet
 from signspot.recognition.decoding import likely_readings
 from signspot_training.networks import Svtr
 

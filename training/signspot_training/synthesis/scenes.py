@@ -8,7 +8,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from signspot.contours import from_box, from_quads, no_contours
+from signspot.geometry.contours import from_box, from_quads, no_contours
 from signspot_training.augmentation.views import random_view, warp
 from signspot_training.synthesis.backgrounds import Backgrounds
 from signspot_training.synthesis.texts import Vocabulary

@@ -7,7 +7,7 @@ import string
 import unicodedata
 from random import Random
 
-from signspot.alphabet import TONES, Alphabet
+from signspot.recognition.alphabet import TONES, Alphabet
 from signspot_training.config import Language
 from signspot_training.datasets.labels import clean, parse_lines
 

@@ -11,7 +11,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from signspot.alphabet import Alphabet
+from signspot.recognition.alphabet import Alphabet
 from signspot_training.config import Rendering
 from signspot_training.synthesis.faces import EM, Face, Glyph, find_faces
 from signspot_training.synthesis.texts import Vocabulary

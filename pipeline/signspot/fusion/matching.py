@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import PureWindowsPath
 
 from signspot.images.formats import SUFFIXES
-from signspot.members.entries import Entry
+from signspot.labels.entries import Entry
 from signspot_client import BadOptionError
 
 Group = list[tuple[int, Entry]]  # each entry with the number of its member

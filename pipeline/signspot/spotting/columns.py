@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from signspot.contours import POINTS, bounds, from_box, quarter_turn
+from signspot.geometry.contours import POINTS, bounds, from_box, quarter_turn
 from signspot.recognition.cascade import Cascade, Reading
 from signspot.recognition.lexicon import is_number, key_of, shipped_lexicon
 from signspot.recognition.stacked import TALL, side_by_side, stacked_letters

@@ -17,7 +17,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple, Protocol
 
-from signspot.lanes import Lanes
+from signspot.networks.lanes import Lanes
 
 # The steps keep within these limits, and TensorRT's profiles are built from them.
 MAX_SIDE = 1536  # of the trunk's input, whose batch is 1 and whose sides are multiples of `side_step`

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
-from signspot.members.entries import words_of
+from signspot.labels.entries import words_of
 from signspot_client import Word
 
 COORDINATE = re.compile(r"\s*-?(0|[1-9]\d*)(\.\d+)?\s*")

@@ -6,14 +6,14 @@ import math
 
 import numpy as np
 
-from signspot.assemble import in_lines
-from signspot.contour_fitting import contour_of
-from signspot.contours import POINTS
-from signspot.fusion.words import survivors
+from signspot.fusion.rules import survivors
+from signspot.fusion.splitting import in_words
+from signspot.geometry.contour_fitting import contour_of
+from signspot.geometry.contours import POINTS
 from signspot.images.sources import open_source
-from signspot.lines import group_lines
-from signspot.members.entries import Entry
-from signspot.members.splitting import in_words
+from signspot.labels.entries import Entry
+from signspot.layout.lines import group_lines
+from signspot.spotting.assemble import in_lines
 from signspot_client import BadImageError, Failure, Page, Result
 
 

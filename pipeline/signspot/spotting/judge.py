@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from signspot.contours import aspects, heights
 from signspot.detection.candidates import Candidates
-from signspot.fusion.context import flanks, wholes_and_fragments
-from signspot.polygons import Overlaps, contour_regions
+from signspot.geometry.contours import aspects, heights
+from signspot.geometry.polygons import Overlaps, contour_regions
 from signspot.recognition.cascade import Reading
 from signspot.recognition.lexicon import key_of, shipped_lexicon
 from signspot.recognition.spelling import Spelled
+from signspot.spotting.context import flanks, wholes_and_fragments
 
 Evidence = dict[str, np.ndarray]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from signspot.contours import aspects, directions, half_turn, heights, lengths, quarter_turn
-from signspot.fusion.default import settle_rivals
+from signspot.detection.merging import settle_rivals
+from signspot.geometry.contours import aspects, directions, half_turn, heights, lengths, quarter_turn
 from signspot.recognition.cascade import Cascade, Reading
 from signspot.recognition.lexicon import key_of, shipped_lexicon
 from signspot.recognition.poses import SQUAT

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from signspot.members.entries import Entry, words_of
+from signspot.labels.entries import Entry, words_of
 from signspot_client import Word
 
 

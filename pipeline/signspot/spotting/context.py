@@ -6,8 +6,8 @@ import numpy as np
 import shapely
 from rapidfuzz.fuzz import partial_ratio
 
-from signspot.contours import directions, heights, midline
-from signspot.polygons import Overlaps
+from signspot.geometry.contours import directions, heights, midline
+from signspot.geometry.polygons import Overlaps
 from signspot.recognition.cascade import Reading
 from signspot.recognition.lexicon import Lexicon, key_of
 

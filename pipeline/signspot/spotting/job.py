@@ -7,26 +7,26 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from signspot import judge, orientation
-from signspot.alphabet import Alphabet
-from signspot.contours import aspects, from_box, half_turn, quarter_turn
 from signspot.detection.candidates import Candidates
 from signspot.detection.look import Looker
-from signspot.detection.search import look_inside_crop, search
+from signspot.detection.merging import merge_agreeing, settle_rivals, standing
+from signspot.detection.rounds import look_inside_crop, search
 from signspot.detection.views import Pyramid
-from signspot.fusion.columns import read_columns
-from signspot.fusion.default import merge_agreeing, settle_rivals, standing
-from signspot.lines import group_lines
-from signspot.networks import Networks
-from signspot.polygons import Overlaps
-from signspot.presets import PRESETS
+from signspot.geometry.contours import aspects, from_box, half_turn, quarter_turn
+from signspot.geometry.polygons import Overlaps
+from signspot.layout.lines import group_lines
+from signspot.networks.interface import Networks
+from signspot.networks.weights import Weights
+from signspot.recognition.alphabet import Alphabet
 from signspot.recognition.cascade import ALREADY_CUT, OUTLINED, Cascade, Reading, Unbend
 from signspot.recognition.lexicon import shipped_lexicon
 from signspot.recognition.poses import best_pose, read_outlines
 from signspot.recognition.spelling import Spelled, Speller
 from signspot.recognition.stacked import unstacked
-from signspot.weights import Weights
-from signspot.words import Words
+from signspot.spotting import judge, orientation
+from signspot.spotting.columns import read_columns
+from signspot.spotting.presets import PRESETS
+from signspot.spotting.words import Words
 from signspot_client import Options
 
 WORTH_MERGING = 0.15  # the score below which an outline has no say at all

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from signspot.contours import POINTS, section
+from signspot.geometry.contours import POINTS, section
 
 
 @dataclass

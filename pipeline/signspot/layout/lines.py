@@ -9,8 +9,8 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from signspot.contours import edges
-from signspot.reading_order import reading_order
+from signspot.geometry.contours import edges
+from signspot.layout.reading_order import reading_order
 
 MAX_SPACE = 1.1  # between the words of a line
 MAX_OVERLAP = 0.8

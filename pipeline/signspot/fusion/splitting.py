@@ -8,12 +8,12 @@ import numpy as np
 import shapely
 from rapidfuzz.distance import Indel
 
-from signspot.contour_fitting import contour_of
-from signspot.contours import edges, midline
-from signspot.members.entries import to_polygon
+from signspot.geometry.contour_fitting import contour_of
+from signspot.geometry.contours import edges, midline
+from signspot.geometry.polygons import region
+from signspot.index.search import tokens
+from signspot.labels.entries import to_polygon
 from signspot.outputs.fonts import font
-from signspot.polygons import region
-from signspot.search import tokens
 from signspot_client import Word
 
 SPACE = 0.4  # of the font's size: signs space their words widely

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from signspot.contours import half_turn, heights, sizes
 from signspot.detection.candidates import Candidates
-from signspot.polygons import Overlaps, contour_regions
+from signspot.geometry.contours import half_turn, heights, sizes
+from signspot.geometry.polygons import Overlaps, contour_regions
 
 SAME_IOU = 0.6
 RIVAL_COVER = 0.5

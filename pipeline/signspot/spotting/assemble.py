@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from signspot.contours import EDGE_POINTS, edges, heights
-from signspot.lines import line_polygon
+from signspot.geometry.contours import EDGE_POINTS, edges, heights
+from signspot.layout.lines import line_polygon
 from signspot_client import Line, Word
 from signspot_client.results import Polygon
 

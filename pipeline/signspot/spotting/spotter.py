@@ -8,18 +8,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from signspot import assemble
 from signspot.detection.candidates import Candidates
-from signspot.fusion.words import survivors
-from signspot.job import Job
-from signspot.lines import group_lines
-from signspot.networks import Networks
-from signspot.orientation import turned_back
-from signspot.presets import PRESETS
+from signspot.fusion.rules import survivors
+from signspot.geometry.unbend import unbend as unbend_on_cpu
+from signspot.layout.lines import group_lines
+from signspot.networks.interface import Networks
+from signspot.networks.weights import Weights
 from signspot.recognition.cascade import Unbend
-from signspot.unbend import unbend as unbend_on_cpu
-from signspot.weights import Weights
-from signspot.words import Words
+from signspot.spotting import assemble
+from signspot.spotting.job import Job
+from signspot.spotting.orientation import turned_back
+from signspot.spotting.presets import PRESETS
+from signspot.spotting.words import Words
 from signspot_client import BadOptionError, Options, Page
 from signspot_client.options import FUSION_RULES
 

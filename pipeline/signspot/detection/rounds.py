@@ -7,13 +7,13 @@ import math
 import cv2
 import numpy as np
 
-from signspot.contours import bounds, heights, lengths
 from signspot.detection.candidates import Candidates
 from signspot.detection.look import Looker
 from signspot.detection.views import Pyramid, View
-from signspot.networks import MAX_SIDE
-from signspot.polygons import contour_regions, covered_by
-from signspot.presets import Preset
+from signspot.geometry.contours import bounds, heights, lengths
+from signspot.geometry.polygons import contour_regions, covered_by
+from signspot.networks.interface import MAX_SIDE
+from signspot.spotting.presets import Preset
 
 ZOOM = 2.0
 MIN_ZOOM = 1.4  # a smaller step is not worth a look

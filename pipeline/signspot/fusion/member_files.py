@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from signspot.members.entries import Entry, words_of
-from signspot.members.icdar import has_confidences, icdar_words
-from signspot.members.paddle import json_entry, label_entry
-from signspot.text_files import read_text
+from signspot.labels.entries import Entry, words_of
+from signspot.labels.icdar import has_confidences, icdar_words
+from signspot.labels.paddle import json_entry, label_entry
+from signspot.labels.text_files import read_text
 from signspot_client import BadOptionError, Failure
 from signspot_client.results import result_from_dict
 

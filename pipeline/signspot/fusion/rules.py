@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from signspot.fusion.default import RIVAL_COVER
-from signspot.polygons import Overlaps, region
+from signspot.detection.merging import RIVAL_COVER
+from signspot.geometry.polygons import Overlaps, region
 from signspot_client import BadOptionError, Word
 from signspot_client.options import FUSION_RULES
 from signspot_client.results import Polygon

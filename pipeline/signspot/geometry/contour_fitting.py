@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from signspot.contours import POINTS, edges, from_quads, heights, lengths, resample
+from signspot.geometry.contours import POINTS, edges, from_quads, heights, lengths, resample
 
 
 def _split(points: np.ndarray, start: int, cut: int) -> np.ndarray:

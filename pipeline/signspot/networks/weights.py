@@ -8,12 +8,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from signspot.networks import EXTRA_DETECTORS, RECOGNIZERS
+from signspot.networks.interface import EXTRA_DETECTORS, RECOGNIZERS
 from signspot_client.errors import BadOptionError
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
-SHIPPED = Path(__file__).with_name("shipped")
+SHIPPED = Path(__file__).parents[1] / "shipped"
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Weights:
     folder: Path
     models: dict[str, dict[str, Any]]  # each PyTorch model's constructor options
     graphs: dict[str, list[str]]  # the graphs made from each model
-    judges: dict[str, dict[str, float]]  # coefficients for `signspot.judge`
+    judges: dict[str, dict[str, float]]  # coefficients for `signspot.spotting.judge`
     alphabet: str
     thresholds: Thresholds
     whole_lines: bool = False  # the detector outlines lines, which are then not split into words

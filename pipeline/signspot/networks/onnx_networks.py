@@ -10,9 +10,9 @@ from typing import Any
 
 import onnxruntime
 
-from signspot.lanes import Lanes
-from signspot.networks import OUTPUTS
-from signspot.weights import Weights
+from signspot.networks.interface import OUTPUTS
+from signspot.networks.lanes import Lanes
+from signspot.networks.weights import Weights
 from signspot_client import BadOptionError
 
 onnxruntime.disable_telemetry_events()  # for a program that loaded it before signspot

@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from signspot.contours import EDGE_POINTS, edges, heights, lengths
+from signspot.geometry.contours import EDGE_POINTS, edges, heights, lengths
 
 CROP_HEIGHT = 48
 MAX_OVERSAMPLING = 4

@@ -1,0 +1,1 @@
+"""Contours, polygons, and cutting words out of pictures."""

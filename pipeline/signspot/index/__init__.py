@@ -1,0 +1,1 @@
+"""Saved results: reading them back, resuming and searching."""

@@ -1,0 +1,1 @@
+"""Label and result files of other tools, for fusing and for training."""

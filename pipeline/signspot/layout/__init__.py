@@ -1,0 +1,1 @@
+"""Lines, blocks and the order in which they are read."""

@@ -1,1 +1,0 @@
-"""Any spotter's result files, as members of an ensemble: `signspot fuse`."""

@@ -1,0 +1,1 @@
+"""The interface to the networks, ONNX Runtime behind it, and weights folders."""

@@ -1,0 +1,1 @@
+"""The steps from pictures to pages, and what judges their words."""
