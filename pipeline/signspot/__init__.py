@@ -4,7 +4,18 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from signspot_client import BadImageError, BadOptionError, Failure, Line, Options, Page, Result, SignspotError, Word
+from signspot_client import (
+    BadImageError,
+    BadOptionError,
+    Block,
+    Failure,
+    Line,
+    Options,
+    Page,
+    Result,
+    SignspotError,
+    Word,
+)
 
 # ONNX Runtime reports to Microsoft unless this is set before it loads; its own switch comes too late.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -18,6 +29,7 @@ if TYPE_CHECKING:
 __all__ = [
     "BadImageError",
     "BadOptionError",
+    "Block",
     "Failure",
     "Line",
     "Options",
@@ -33,6 +45,8 @@ __all__ = [
 
 # Imported on first use: training and `signspot --help` need none of what these load.
 _LAZY = {"Reader": "reader", "draw": "outputs.overlay", "export": "outputs", "find_images": "images.folders"}
+
+Page.painter = lambda page: import_module(f"{__name__}.outputs.overlay").notebook_picture(page)
 
 
 def __getattr__(name: str) -> Any:

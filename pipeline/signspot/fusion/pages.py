@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,9 +13,8 @@ from signspot.geometry.contour_fitting import contour_of
 from signspot.geometry.contours import POINTS
 from signspot.images.sources import open_source
 from signspot.labels.entries import Entry
-from signspot.layout.lines import group_lines
-from signspot.spotting.assemble import in_lines
-from signspot_client import BadImageError, Failure, Page, Result
+from signspot.layout.composing import compose_page
+from signspot_client import BadImageError, Failure, Result
 
 
 def fused_page(entries: list[Entry], rule: str, image: str | None = None) -> Result:
@@ -38,7 +38,7 @@ def fused_page(entries: list[Entry], rule: str, image: str | None = None) -> Res
     fused = survivors(members, rule)
     # The paper's rule cuts polygons into any shape, so lines follow the words as they were given.
     contours = np.array([contour_of(np.array(given[index].polygon)) for index in fused]).reshape(-1, POINTS, 2)
-    return Page(source, number, *size, *in_lines(list(fused.values()), contours, group_lines(contours), size))
+    return replace(compose_page(size, contours, list(fused.values())), source=source, page=number)
 
 
 def best_name(entries: list[Entry]) -> str:

@@ -38,12 +38,14 @@ class _Words:
         self.start_direction = _unit(self.spine[:, 1] - self.start + lean)
         self.end_direction = _unit(self.end - self.spine[:, 2] + lean)
 
-    def neighbours(self) -> np.ndarray:
-        """Pairs (2, m) of words near enough to share a line or a sign, each way round."""
-        reach = self.height * (1 + MAX_BANNER_LEADING) / 2
-        shapes = shapely.box(*self.boxes(1, reach, reach).T)
+    def neighbours(self, pictures: np.ndarray, reach: float) -> np.ndarray:
+        """Pairs (2, m) of words of one picture that are near one another, each way round."""
+        boxes = np.rint(self.boxes(1, self.height * reach, self.height * reach).astype(float))
+        boxes[:, ::2] += pictures[:, None] * 2.0**24  # whole numbers, so setting the pictures apart rounds nothing
+        shapes = shapely.box(*boxes.T)
         pairs = shapely.STRtree(shapes).query(shapes)
-        return pairs[:, pairs[0] != pairs[1]]
+        pairs = pairs[:, pairs[0] != pairs[1]]
+        return pairs[:, np.lexsort(pairs)]
 
     def boxes(self, direction: complex | np.ndarray, along: float | np.ndarray, across: np.ndarray) -> np.ndarray:
         """Around each spine, with margins, as seen with `direction` running to the right."""
@@ -52,13 +54,26 @@ class _Words:
         return np.stack([x.min(1) - along, y.min(1) - across, x.max(1) + along, y.max(1) + across], 1)
 
 
+def chain(pictures: np.ndarray, contours: np.ndarray, max_space: float = MAX_SPACE) -> tuple[np.ndarray, np.ndarray]:
+    """Which contours (n, 32, 2) follow one another in lines, whichever way they run. `pictures` says whose each is.
+
+    Returns their indices line after line, and the position among those at which each line starts. A picture's lines
+    come together, though not in reading order.
+    """
+    words = _Words(contours)
+    pairs = words.neighbours(pictures, max(max_space, 1))
+    lines = _chain(_successions(words, *pairs, max_space), len(contours))
+    lines.sort(key=lambda line: pictures[line[0]])
+    return np.array([word for line in lines for word in line], int), np.cumsum([0, *map(len, lines)])[:-1]
+
+
 def group_lines(contours: np.ndarray) -> list[list[int]]:
     """Lines in reading order, each the indices of its contours (n, 32, 2) in reading order. The picture is upright."""
     if len(contours) < 2:
         return [[0]] * len(contours)
     words = _Words(contours)
-    pairs = words.neighbours()
-    lines = _chain(_successions(words, *pairs), len(contours))
+    pairs = words.neighbours(np.zeros(len(contours), int), (1 + MAX_BANNER_LEADING) / 2)
+    lines = _chain(_successions(words, *pairs, MAX_SPACE), len(contours))
     line_of = _labels(lines, len(contours))
     signs = _signs(line_of[pairs], _leading(words, *pairs), len(lines))
     sign_of = _labels(signs, len(lines))[line_of]
@@ -90,7 +105,7 @@ def line_polygon(contours: np.ndarray) -> np.ndarray:
     return np.concatenate([top[kept], bottom[kept][::-1]])
 
 
-def _successions(words: _Words, first: np.ndarray, second: np.ndarray) -> list[list[int]]:
+def _successions(words: _Words, first: np.ndarray, second: np.ndarray, max_space: float) -> list[list[int]]:
     """The pairs in which the second word could follow the first, likeliest first."""
     out, into = words.end_direction[first], words.start_direction[second]
     taller = np.maximum(words.height[first], words.height[second])
@@ -100,7 +115,7 @@ def _successions(words: _Words, first: np.ndarray, second: np.ndarray) -> list[l
     bend = (into / out).real
     possible = (
         (gap.real > -MAX_OVERLAP)
-        & (gap.real < MAX_SPACE)
+        & (gap.real < max_space)
         & (abs(gap.imag) < MAX_STEP)
         & (ratio < MAX_HEIGHT_RATIO)
         & (bend > MIN_BEND_COSINE)
@@ -188,7 +203,7 @@ def _enclose(boxes: np.ndarray, labels: np.ndarray, count: int) -> list[list[flo
 
 
 def _complex(points: np.ndarray) -> np.ndarray:
-    return points @ np.array([1, 1j])
+    return points[..., 0] + 1j * points[..., 1].astype(float)
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

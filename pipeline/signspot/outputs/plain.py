@@ -15,9 +15,10 @@ class TextWriter(Writer):
     suffix = ".txt"
 
     def page(self, page: Page) -> str:
-        heading = [f"==> {title_of(page)} <=="] if self.only_source is None or self.page_count > 1 else []
-        rows = [""] * (self.page_count > 1) + heading + [line.text for line in page.lines]
-        return "".join(f"{printable(row)}\n" for row in rows)
+        named = self.only_source is None or self.page_count > 1
+        heading = "\n" * (self.page_count > 1) + f"==> {printable(title_of(page))} <==\n" if named else ""
+        rows = ("\t".join(printable(page.lines[line].text) for line in row) for row in page.rows)
+        return heading + "".join(f"{row}\n" for row in rows)
 
 
 class JsonLinesWriter(Writer):

@@ -14,7 +14,7 @@ from signspot.detection.rounds import look_inside_crop, search
 from signspot.detection.views import Pyramid
 from signspot.geometry.contours import aspects, from_box, half_turn, quarter_turn
 from signspot.geometry.polygons import Overlaps
-from signspot.layout.lines import group_lines
+from signspot.layout.lines import chain
 from signspot.networks.interface import Networks
 from signspot.networks.weights import Weights
 from signspot.recognition.alphabet import Alphabet
@@ -105,7 +105,9 @@ class Job:
             kept = settle_rivals(contours, chances)
             contours, readings, chances = contours[kept], [readings[index] for index in kept], chances[kept]
         self._cascade.settle(readings)
-        return self._spell(contours, readings, chances, group_lines(contours), "text", self._thresholds.legible)
+        order, starts = chain(np.zeros(len(contours), int), contours)
+        lines = [line.tolist() for line in np.split(order, starts)[1:]]
+        return self._spell(contours, readings, chances, lines, "text", self._thresholds.legible)
 
     def read_crop(self, image: np.ndarray) -> Words:
         """The picture is one word. If it reads badly as it is, it may be loose, bent or on its side."""

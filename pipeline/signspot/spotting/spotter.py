@@ -11,7 +11,7 @@ import numpy as np
 from signspot.detection.candidates import Candidates
 from signspot.fusion.rules import survivors
 from signspot.geometry.unbend import unbend as unbend_on_cpu
-from signspot.layout.lines import group_lines
+from signspot.layout.composing import compose_page
 from signspot.networks.interface import Networks
 from signspot.networks.weights import Weights
 from signspot.recognition.cascade import Unbend
@@ -60,14 +60,15 @@ class Spotter:
         shown = turned_back(contours, turns, size)
         texts = [text for member in members for text in member.texts]
         words = assemble.to_words(shown, texts, np.concatenate([member.confidences for member in members]), size)
-        lines = members[0].lines
+        starts = np.cumsum([0] + [len(member.texts) for member in members])
+        kept = [[at + index for line in m.lines for index in line] for at, m in zip(starts, members, strict=False)]
         if len(members) > 1:
-            starts = np.cumsum([0] + [len(member.texts) for member in members])
-            kept = [[at + index for line in m.lines for index in line] for at, m in zip(starts, members, strict=False)]
             fused = survivors([[words[index] for index in indices] for indices in kept], options.fusion)
             origins = np.concatenate(kept).astype(int)[list(fused)]
-            words, shown, lines = list(fused.values()), shown[origins], group_lines(contours[origins])
-        return Page(source, page, *size, *assemble.in_lines(words, shown, lines, size))
+            words, shown = list(fused.values()), shown[origins]
+        else:
+            words, shown = [words[index] for index in kept[0]], shown[kept[0]]
+        return replace(compose_page(size, shown, words, turns), source=source, page=page)
 
     def _each_pair(self, image: np.ndarray, found: Candidates, options: Options, counts: Counter[str]) -> list[Words]:
         """The paper's members: the nth detector with the nth recognizer, or with all of them if the counts differ."""
