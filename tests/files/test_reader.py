@@ -166,7 +166,7 @@ def test_cores_follow_the_containers_quota(files, cores, tmp_path, monkeypatch):
     [
         ("signspot.geometry.contours", {"onnxruntime", "shapely", "grpc", "PIL"}),
         ("signspot.cli.read", {"numpy", "onnxruntime", "grpc", "PIL"}),
-        ("signspot.reader", {"grpc", "torch", "pypdfium2", "pi_heif"}),
+        ("signspot.reader", {"grpc", "torch", "pypdfium2", "pillow_heif"}),
     ],
 )
 def test_imports_stay_light(module, heavy):

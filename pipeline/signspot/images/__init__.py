@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from signspot.images.formats import is_pdf
+from signspot.images.decoder import Decoder
+from signspot.images.formats import is_pdf, raster_format
 from signspot.images.limits import naming_damage
-from signspot.images.rasters import raster_pages
+from signspot.images.rasters import raster_page
+from signspot.images.tiff import tiff_pages
 from signspot_client.errors import BadImageError
 
-Decoder = Callable[[], np.ndarray]
+__all__ = ["Decoder", "decode_pages", "open_pages"]
 
 
 def open_pages(data: bytes) -> list[Decoder]:
-    """A function for each page that decodes it, in any thread and order. Opening reads only headers.
-
-    Both raise `BadImageError`.
-    """
+    """A decoder for each page. Opening reads only headers, and may raise `BadImageError`."""
     if not data:
         raise BadImageError("empty file")
     with naming_damage():
@@ -28,16 +27,11 @@ def open_pages(data: bytes) -> list[Decoder]:
 
             pages = pdf_pages(data)
         else:
-            pages = raster_pages(data)
-    return [partial(_decode, page, f"page {n}: " if len(pages) > 1 else "") for n, page in enumerate(pages, start=1)]
+            pages = tiff_pages(data) if raster_format(data) == "TIFF" else [raster_page(data)]
+    return [replace(page, place=f"page {n}: ") for n, page in enumerate(pages, start=1)] if len(pages) > 1 else pages
 
 
 def decode_pages(data: bytes) -> Iterator[np.ndarray]:
     """Each page in turn."""
     for decode in open_pages(data):
         yield decode()
-
-
-def _decode(page: Decoder, place: str) -> np.ndarray:
-    with naming_damage(place):
-        return page()

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from PIL.Image import DecompressionBombError
+
 from signspot_client.errors import BadImageError
 
 MAX_PIXELS = 210_000_000  # the largest phone cameras take 200 megapixels
@@ -30,6 +32,8 @@ def naming_damage(place: str = "") -> Iterator[None]:
         yield
     except BadImageError as error:
         raise BadImageError(f"{place}{error}") from error
+    except DecompressionBombError as error:  # of the formats here, a WebP's decoder cannot be kept from checking
+        raise BadImageError(f"{place}too many pixels for its format's decoder: save it as a JPEG or PNG") from error
     except MemoryError as error:
         raise BadImageError(f"{place}not enough memory to decode it") from error
     except Exception as error:

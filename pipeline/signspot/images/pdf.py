@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 
 import numpy as np
 import pypdfium2 as pdfium
 
+from signspot.images.decoder import Decoder
 from signspot.images.limits import check_page_count, check_size
 from signspot_client.errors import BadImageError
 
@@ -21,10 +22,10 @@ MAX_SCAN_PIXELS = 64_000_000
 _PDFIUM = threading.Lock()  # it must never run in two threads, even on different documents
 
 
-def pdf_pages(data: bytes) -> list[Callable[[], np.ndarray]]:
+def pdf_pages(data: bytes) -> list[Decoder]:
     with _opened(data) as document:
         check_page_count(len(document))
-        return [partial(_render, data, index) for index in range(len(document))]
+        return [Decoder(partial(_render, data, index), partial(_pixels, data, index)) for index in range(len(document))]
 
 
 @contextmanager
@@ -48,6 +49,12 @@ def _render(data: bytes, index: int) -> np.ndarray:
         scale = _scale(page) * (1 - 1e-6)
         with closing(page.render(scale, rev_byteorder=True, force_bitmap_format=pdfium.raw.FPDFBitmap_BGR)) as bitmap:
             return np.ascontiguousarray(bitmap.to_numpy())  # the buffer is Python's, and outlives the bitmap
+
+
+def _pixels(data: bytes, index: int) -> int:
+    with _opened(data) as document:
+        page = document[index]
+        return round(math.prod(page.get_size()) * _scale(page) ** 2)
 
 
 def _scale(page: pdfium.PdfPage) -> float:

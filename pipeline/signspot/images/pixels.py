@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 from contextlib import suppress
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
@@ -12,15 +13,8 @@ from signspot.images.limits import check_size
 from signspot_client.errors import BadImageError
 
 STRIP_PIXELS = 250_000
-TO_UPRIGHT = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
+# For each EXIF orientation, OpenCV's code for the flip that follows the swap of rows and columns, which 5 to 8 need.
+FLIPS = {1: None, 2: 1, 3: -1, 4: 0, 5: None, 6: 1, 7: -1, 8: 0}
 DARK, LIGHT = slice(0, 64), slice(192, 256)
 
 
@@ -28,12 +22,12 @@ def from_pillow(image: Image.Image, as_displayed: bool = True) -> np.ndarray:
     """Leaves `image` as it is. Without `as_displayed`, its EXIF orientation is ignored."""
     check_size(*image.size)
     image.load()
-    turn = _turn_to_upright(image) if as_displayed else None
+    orientation = orientation_of(image) if as_displayed else 1
     if image.mode.startswith(("I", "F")):
         image = Image.fromarray(_stretched(np.asarray(image)))
     elif image.has_transparency_data:
         image = _flattened(image if image.mode == "RGBA" else image.convert("RGBA"))
-    return _rgb_array(image if turn is None else image.transpose(turn))
+    return upright(_rgb_array(image), orientation)
 
 
 def from_array(array: np.ndarray) -> np.ndarray:
@@ -49,11 +43,20 @@ def from_array(array: np.ndarray) -> np.ndarray:
     return array if array.shape[2:] == (3,) else from_pillow(Image.fromarray(array))
 
 
-def _turn_to_upright(image: Image.Image) -> Image.Transpose | None:
+def orientation_of(image: Image.Image) -> int:
     # Viewers show a photo whose EXIF is damaged as it is stored. `ImageOps.exif_transpose` would raise.
     with suppress(SyntaxError, TypeError, ValueError, struct.error):
-        return TO_UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    return None
+        if (orientation := image.getexif().get(ExifTags.Base.Orientation)) in FLIPS:
+            return orientation
+    return 1
+
+
+def upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
+    """May write over `pixels`."""
+    if orientation >= 5:
+        pixels = cv2.transpose(pixels)
+    flip = FLIPS[orientation]
+    return pixels if flip is None else cv2.flip(pixels, flip, pixels)
 
 
 def _stretched(values: np.ndarray) -> np.ndarray:

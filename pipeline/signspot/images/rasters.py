@@ -3,26 +3,34 @@
 from __future__ import annotations
 
 import io
+import math
 import pkgutil
-import threading
-from collections.abc import Callable
 from functools import partial
-from itertools import count
 
+import cv2
 import numpy as np
 from PIL import Image, ImageFile
 
+from signspot.images.decoder import Decoder
 from signspot.images.formats import RASTERS, raster_format
-from signspot.images.limits import check_page_count, check_size
-from signspot.images.pixels import from_pillow
+from signspot.images.limits import check_size
+from signspot.images.pixels import from_pillow, orientation_of, upright
 from signspot_client.errors import BadImageError
 
-TIFF_SUBFILE_TYPE, TIFF_PREVIEW_OR_MASK = 254, 0b101
+
+def raster_page(data: bytes) -> Decoder:
+    """The first frame. Except in a TIFF, further ones are previews, depth maps or an animation."""
+    return Decoder(partial(decode_raster, data), partial(math.prod, open_raster(data).size))
 
 
-def raster_pages(data: bytes) -> list[Callable[[], np.ndarray]]:
-    """Only a TIFF has pages. The further frames of other formats are previews, depth maps or an animation."""
-    return _tiff_pages(open_raster(data)) if raster_format(data) == "TIFF" else [lambda: from_pillow(open_raster(data))]
+def decode_raster(data: bytes, as_displayed: bool = True) -> np.ndarray:
+    """Without `as_displayed`, the EXIF orientation is ignored."""
+    image = open_raster(data)
+    if (image.format, image.mode) != ("JPEG", "RGB"):
+        return from_pillow(image, as_displayed)
+    orientation, pixels = orientation_of(image) if as_displayed else 1, _decoded_in_place(image)
+    del image  # and its copy of the pixels, before turning makes another
+    return upright(pixels, orientation)
 
 
 def open_raster(data: bytes) -> ImageFile.ImageFile:
@@ -36,33 +44,9 @@ def open_raster(data: bytes) -> ImageFile.ImageFile:
     return image
 
 
-def _tiff_pages(tiff: ImageFile.ImageFile) -> list[Callable[[], np.ndarray]]:
-    pages: list[Callable[[], np.ndarray]] = []
-    turn = threading.Lock()
-    for frame in count():
-        try:
-            tiff.seek(frame)
-        except EOFError:
-            break
-        except Exception as error:  # the pages before it are not lost
-            return [*pages, partial(_fail, error)]
-        check_page_count(frame + 1)
-        if not tiff.tag_v2.get(TIFF_SUBFILE_TYPE, 0) & TIFF_PREVIEW_OR_MASK:  # type: ignore[attr-defined]
-            pages.append(partial(_tiff_page, tiff, frame, turn))
-    if not pages:
-        raise BadImageError("only a preview can be read, as in a camera's raw file: export it as a JPEG")
-    return pages
-
-
-def _fail(error: Exception) -> np.ndarray:
-    raise error
-
-
-def _tiff_page(tiff: ImageFile.ImageFile, frame: int, turn: threading.Lock) -> np.ndarray:
-    with turn:
-        tiff.seek(frame)
-        check_size(*tiff.size)
-        across, down = map(float, tiff.info.get("dpi", (1, 1)))
-        if 1.5 * down < across < 3 * down:  # a fax's pixels are twice as tall as wide
-            return from_pillow(tiff.resize((tiff.width, round(tiff.height * across / down)), Image.Resampling.NEAREST))
-        return from_pillow(tiff)
+def _decoded_in_place(jpeg: ImageFile.ImageFile) -> np.ndarray:
+    """Pillow keeps four bytes a pixel and is slow to copy them out, so it is given an array to decode into."""
+    padded = np.zeros((jpeg.height, jpeg.width, 4), np.uint8)
+    jpeg.im = Image.frombuffer("RGBX", jpeg.size, padded, "raw", "RGBX", 0, 1).im
+    jpeg.load()
+    return cv2.cvtColor(padded, cv2.COLOR_RGBA2RGB)

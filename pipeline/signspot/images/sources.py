@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from functools import partial
 
 import numpy as np
 from PIL import Image
@@ -20,10 +19,10 @@ Source = Encoded | bytearray | memoryview | Image.Image | np.ndarray
 def open_source(source: Source) -> list[Decoder]:
     """Like `open_pages`. An image in memory is copied at once, since a video loop goes on to reuse its buffer."""
     if isinstance(source, np.ndarray):
-        return [partial(np.asarray, from_array(source.copy()))]
+        return [Decoder.of(from_array(source.copy()))]
     if isinstance(source, Image.Image):
         with naming_damage():
-            return [partial(np.asarray, from_pillow(source))]
+            return [Decoder.of(from_pillow(source))]
     return open_pages(load_bytes(bytes(source) if isinstance(source, bytearray | memoryview) else source))
 
 

@@ -9,8 +9,7 @@ import numpy as np
 
 from signspot.images.formats import SUFFIXES
 from signspot.images.limits import naming_damage
-from signspot.images.pixels import from_pillow
-from signspot.images.rasters import open_raster
+from signspot.images.rasters import decode_raster
 from signspot_client.sources import load_bytes
 
 IMAGE_SUFFIXES = SUFFIXES - {".pdf"}
@@ -33,4 +32,4 @@ def find_image(name: str, folder: Path) -> Path:
 def load_pixels(path: Path, as_displayed: bool = False) -> np.ndarray:
     """RGB. The public sets label the pixels as stored, whatever rotation EXIF asks for."""
     with naming_damage(f"{path}: "):
-        return from_pillow(open_raster(load_bytes(path)), as_displayed)
+        return decode_raster(load_bytes(path), as_displayed)

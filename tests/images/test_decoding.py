@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 import pypdf
 import pytest
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from pictures import encode
@@ -201,3 +201,29 @@ def test_arrays_of_every_kind(array):
 def test_an_array_that_is_no_image_is_refused(array):
     with pytest.raises(BadImageError, match=r"height, width|no pixels"):
         from_array(array)
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_the_pixels_are_counted_before_they_are_decoded(name):
+    (page,) = open_pages(variant(name))
+    assert page.pixels == pytest.approx(page().size / 3, rel=0.01)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_jpeg_has_exactly_pillows_pixels(orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    data = encode(Image.fromarray(np.random.default_rng(0).integers(0, 256, (37, 53, 3), np.uint8)), "JPEG", exif=exif)
+    assert np.array_equal(decode(data), ImageOps.exif_transpose(Image.open(io.BytesIO(data))))
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_pillows_own_lower_limit_on_pixels_is_not_applied(name, monkeypatch):
+    data = variant(name)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10_000)
+    monkeypatch.setattr("signspot.images.pixels.STRIP_PIXELS", 5_000)
+    if name.startswith("WEBP"):
+        with pytest.raises(BadImageError, match="too many pixels for its format's decoder"):
+            decode(data)
+    else:
+        assert_looks_like(decode(data), SIGN.array)
