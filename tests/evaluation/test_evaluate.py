@@ -71,6 +71,52 @@ def test_crop_figures_count_a_missed_word_as_wrong():
     assert (tally.figures()["word_acc"], tally.figures()["char_acc"]) == (25, 43.8)
 
 
+def words_of(text):
+    return [Word(part, 0.5, ()) for part in text.split()]
+
+
+def test_symbols_that_stand_alone_count_in_no_polygon_figure():
+    tally = Tally()
+    words = [Word("A", 1, square(0)), Word("7", 1, square(20)), Word("&", 1, square(40))]
+    assert tally.add_scene([label("A", 0), label("-", 20), label("•", 60)], words) == [True, None, None]
+    assert tally.figures()["det_f"] == tally.figures()["e2e_f"] == 100
+
+
+def test_a_page_is_scored_as_printed_and_in_order():
+    tally = Tally()
+    tally.add_page(["Phở  bò", "45.000đ"], words_of("Phơ\u0309 bò 45.000đ"))
+    verdicts = tally.add_page(["Số 1 - 0903111222"], words_of("SỐ 1 1 + 0903111222"))
+    figures = tally.figures()
+    assert (figures["all_right"], figures["cer"], figures["exact_f"]) == (1, round(100 * 4 / 31, 2), 66.7)
+    assert verdicts == [True, True, False, False, True]
+
+
+def test_words_in_the_wrong_order_are_right_but_their_page_is_not():
+    tally = Tally()
+    assert tally.add_page(["ab cd"], words_of("cd ab")) == [True, True]
+    assert (tally.figures()["exact_f"], tally.figures()["cer"], tally.figures()["all_right"]) == (100, 80, 0)
+
+
+def test_a_dish_is_priced_if_the_next_number_is_its_price():
+    tally = Tally()
+    dishes = [("PHỞ BÒ", 45000), ("TRÀ ĐÁ", 5000), ("BIA", 12000), ("CƠM", 30000), ("CHÈ", 9000)]
+    tally.add_menu(dishes, words_of("Phởbò (tô) 45.000đ Trà đá 5k Bia Cơm 120 30"))
+    assert tally.figures() == {"images": 1, "dish_read": 80, "dish_priced": 40}
+
+
+@pytest.mark.parametrize(("labels", "cer"), [(["TOTAL 9"], 0), (["Total 9"], 14.29)])
+def test_labels_all_in_capitals_do_not_judge_case_and_a_peer_may_give_only_lines(tmp_path, capsys, labels, cer):
+    (tmp_path / "lines.json").write_text(json.dumps({"a.png": labels}))
+    (tmp_path / "peer.jsonl").write_text(json.dumps({"source": "a.png", "lines": [{"text": "total"}, {"text": "9"}]}))
+    assert json.loads(evaluate(capsys, tmp_path, "--results", tmp_path / "peer.jsonl"))["cer"] == cer
+
+
+def test_a_malformed_list_of_dishes_is_refused_by_name(tmp_path, capsys):
+    (tmp_path / "dishes.json").write_text('{"a.png": [["PHỞ"]]}', "utf-8")
+    assert main(["evaluate", str(tmp_path)]) == 2
+    assert "dishes.json: " in capsys.readouterr().err
+
+
 def test_calibration_error():
     confidences, right = np.array([0.9] * 10 + [0.2] * 10), np.array([1] * 9 + [0] + [1] * 6 + [0] * 4)
     assert calibration_error(confidences, right) == pytest.approx(0.2)

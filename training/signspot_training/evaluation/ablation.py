@@ -12,7 +12,13 @@ from signspot_client import Options, Result
 from signspot_training.evaluation.scoring import score_results
 from signspot_training.evaluation.splits import Split
 
-HEADLINES = {"crop": ("word_acc",), "transcript": ("word_f",), "scene": ("det_f", "e2e_f")}
+HEADLINES = {
+    "crop": ("word_acc",),
+    "transcript": ("word_f",),
+    "scene": ("det_f", "e2e_f"),
+    "page": ("exact_f", "cer"),
+    "menu": ("dish_priced",),
+}
 
 Read = Callable[[Split, Options], tuple[list[Result], float]]  # also gives the share of contours that stopped early
 

@@ -24,7 +24,9 @@ from signspot_training.evaluation.splits import Split
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("splits", type=Path, nargs="+", metavar="SPLIT", help="labelled photos or word crops")
+    parser.add_argument(
+        "splits", type=Path, nargs="+", metavar="SPLIT", help="labelled photos, pages, menus or word crops"
+    )
     parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth image, by name")
     task = parser.add_mutually_exclusive_group()
     task.add_argument("--results", type=Path, metavar="FILE", help="score these JSON Lines instead of reading")

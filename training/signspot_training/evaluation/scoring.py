@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
@@ -33,6 +34,8 @@ def score_file(split: Split, path: Path) -> dict[str, float]:
         try:
             result = json.loads(line)
             name, words = Path(result["source"]).name, result.get("words", [])
+            if split.kind in ("page", "menu") and (lines := result.get("lines")) and _text(lines) != _text(words):
+                words = lines  # another spotter may give its reading order in these alone
             if name not in images:
                 raise ValueError(f"{name} is not in the split, or is named twice")
             return images.pop(name), [Word.from_dict({"confidence": 1, "polygon": [], **word}) for word in words]
@@ -42,3 +45,7 @@ def score_file(split: Split, path: Path) -> dict[str, float]:
     for image, words in parse_lines(path, parse):
         split.score(tally, image, words)
     return tally.figures()
+
+
+def _text(entries: list[dict[str, Any]]) -> str:
+    return " ".join(entry["text"] for entry in entries)
