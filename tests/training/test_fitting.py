@@ -11,6 +11,7 @@ from signspot.recognition.alphabet import Alphabet
 from signspot_client import BadOptionError, Word
 from signspot_export.graphs import graphs_of
 from signspot_training.checkpoints import MODELS
+from signspot_training.compression.pruning import prune
 from signspot_training.config import Objective, load_recipe
 from signspot_training.datasets import read_scenes, read_words
 from signspot_training.datasets.outlines import contours_of
@@ -18,7 +19,6 @@ from signspot_training.datasets.pictures import load_pixels
 from signspot_training.detection.geometry import deformation, nearest_to_box, overlap
 from signspot_training.detection.job import DetectorJob
 from signspot_training.detection.predict import find_words
-from signspot_training.detection.pruning import prune
 from signspot_training.detection.targets import make_targets
 from signspot_training.evaluation.metrics import Tally
 from signspot_training.networks import Detector

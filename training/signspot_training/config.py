@@ -165,6 +165,7 @@ class DetectorRecipe(Recipe):
     pretrained: bool = True
     fresh_stages: bool = False  # forget the starting weights' contour stages
     slim: tuple[PositiveInt, PositiveInt, PositiveInt, PositiveInt] | None = None  # widths of a pruned student
+    student: DataPath | None = None  # or a student that is ready, such as `signspot compress` writes
     sast: bool = False
     signs: NonNegativeFloat = 0.15  # shares of rendered pictures, beside the sources'
     pages: NonNegativeFloat = 0.08

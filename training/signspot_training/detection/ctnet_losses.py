@@ -19,6 +19,9 @@ CELLS = 6  # for each word, the cells near its middle that may answer for it
 GUESSES = 36  # for each picture, the init head's contours that the stages learn from...
 DISTURBED = 12  # ...and labels that are moved at random
 SMALL = 22.0  # a word thinner than this, in pixels, weighs more
+CROWD = 32  # a picture with more words weighs as if it had this many, or one page would outweigh dozens of photos
+PEAKS = 320  # the guesses are drawn from this many of the strongest
+FAINTEST = 0.07  # of the peaks that count as guesses
 
 
 class Truth(NamedTuple):
@@ -79,7 +82,9 @@ def init_loss(
 ) -> Tensor:
     """Equation 6. The dense score learns beside the one-to-one score, unless the latter is to stand alone."""
     dense, single = logits.float().flatten(2).unbind(1)
-    cells, words = centres.cells.flatten(1), truth.valid.sum() + 1
+    cells, counts = centres.cells.flatten(1), truth.valid.sum(1)
+    weights = CROWD / counts.clamp(min=CROWD)
+    words = (counts * weights).sum() + 1
     boxes, contours = (part.unflatten(1, (-1, CELLS)) for part in head.contours_at(enhanced, cells))
     wanted = first_contours(truth.contours, head.anchors, objective)[:, :, None].expand_as(contours)
     offsets, _ = deformation(contours, wanted, objective, "corners")
@@ -90,9 +95,9 @@ def init_loss(
     chosen, counted = chosen.clamp(max=1), torch.where(centres.heat > 0.1, 1, centres.weight)
     if objective.assignment == "one-to-one":
         scoring = F.binary_cross_entropy_with_logits(single, chosen, reduction="none") * counted
-        return (scoring.sum() + (regression.gather(2, best)[..., 0] * truth.valid).sum()) / words
+        return ((scoring.sum(1) + (regression.gather(2, best)[..., 0] * truth.valid).sum(1)) * weights).sum() / words
     scoring = quality_focal(dense, centres.heat) * centres.weight + 0.3 * quality_focal(single, chosen) * counted
-    return (scoring.sum() + (regression * centres.shares).sum()) / words
+    return ((scoring.sum(1) + (regression * centres.shares).sum((1, 2))) * weights).sum() / words
 
 
 def scores_of(logits: Tensor, objective: Objective) -> Tensor:
@@ -101,8 +106,10 @@ def scores_of(logits: Tensor, objective: Objective) -> Tensor:
 
 @torch.no_grad()
 def guess(head: InitHead, enhanced: Tensor, logits: Tensor, objective: Objective) -> Guesses:
-    scores, cells = strongest_peaks(scores_of(logits, objective), GUESSES)
-    return Guesses(head.contours_at(enhanced, cells)[1], (scores > 0.07).float())
+    """A fair draw. On a page the strongest peaks are all easy words, and the stages must also meet the rest."""
+    scores, cells = strongest_peaks(scores_of(logits, objective), PEAKS)
+    drawn = torch.where(scores > FAINTEST, 1 + torch.rand_like(scores), scores).topk(GUESSES).indices
+    return Guesses(head.contours_at(enhanced, cells.gather(1, drawn))[1], (scores.gather(1, drawn) > FAINTEST).float())
 
 
 @torch.no_grad()

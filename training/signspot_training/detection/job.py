@@ -1,4 +1,4 @@
-"""Trains CT-Net and DB++ on one trunk, and with them a pruned student and a SAST head if the recipe asks."""
+"""Trains CT-Net and DB++ on one trunk, and with them a cheaper student and a SAST head if the recipe asks."""
 
 from __future__ import annotations
 
@@ -10,16 +10,16 @@ import torch
 from torch import Tensor, nn
 
 from signspot_training.augmentation.camera import recolour
+from signspot_training.compression.pruning import prune
 from signspot_training.config import DetectorRecipe
 from signspot_training.detection import ctnet_losses as ctnet
 from signspot_training.detection.batches import SceneBatches
 from signspot_training.detection.geometry import first_contours
 from signspot_training.detection.map_losses import db_loss, imitation_loss, sast_loss
-from signspot_training.detection.pruning import prune
 from signspot_training.loop import Batch, accelerated
 from signspot_training.networks import Detector, Sast
 from signspot_training.networks.contour_stage import ContourStage
-from signspot_training.starting import save_network
+from signspot_training.starting import load_networks, save_network
 from signspot_training.validation import PhotoSplit
 
 
@@ -33,8 +33,13 @@ def _assemble(recipe: DetectorRecipe, start: dict[str, Any]) -> nn.ModuleDict:
     if recipe.fresh_stages:
         detector.stages = nn.ModuleList(ContourStage() for _ in detector.stages)
     model = nn.ModuleDict({"detector": detector})
-    if recipe.slim and list(recipe.slim) != detector.options.get("channels"):  # else it is the student already
+    if recipe.student:
+        if (student := load_networks(recipe.student).get("detector")) is None:
+            raise ValueError(f"student: {recipe.student} holds no detector")
+        model["slim"] = student
+    elif recipe.slim and list(recipe.slim) != detector.options.get("channels"):  # else it is the student already
         model["slim"] = prune(detector, recipe.slim)
+    if "slim" in model:
         model["slim"].stages = detector.stages  # one pair of stages, like SAST, learns to serve both trunks
     if recipe.sast:
         model["sast"] = start.get("sast") or Sast()
@@ -104,3 +109,5 @@ class DetectorJob:
             save_network(name, model[name], folder)
         if "slim" in model:
             save_network("detector", model["slim"], folder / "slim")
+            if "sast" in model:  # it reads the trunk's features, so the two are exported together
+                save_network("sast", model["sast"], folder / "slim")

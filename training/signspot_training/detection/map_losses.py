@@ -77,5 +77,5 @@ def imitation_loss(student: tuple[Tensor, ...], teacher: tuple[Tensor, ...]) -> 
     text, peaks = taught_db[:, :1].sigmoid(), taught_centres.sigmoid()
     focus = 0.1 + F.max_pool2d(F.avg_pool2d(text, 4), 3, 1, 1)
     feature_loss = ((features - taught).square() * focus).sum() / (taught.square() * focus).sum()
-    centre_loss = quality_focal(centres, peaks).sum() / (peaks[:, 0].square().sum() + 10)
+    centre_loss = (quality_focal(centres, peaks).sum((1, 2, 3)) / (peaks[:, 0].square().sum((1, 2)) + 10)).mean()
     return 6 * feature_loss + 2 * centre_loss + 2 * (db[:, :1].sigmoid() - text).square().sum() / (text.sum() + 100)

@@ -7,7 +7,7 @@ import numpy as np
 
 from signspot.geometry.contours import EDGE_POINTS, edges, from_box, from_edges, heights, lengths
 
-MAX_WORDS = 112
+MAX_WORDS = 256  # on one picture; any more are left out of the losses
 MIN_HEIGHT, MIN_LENGTH = 5.5, 2.5
 INSET = 0.25  # DB's kernel is the word less this share of its short side, all round
 THRESHOLD_BANDS = ((36, 1.0), (50, 0.66), (64, 0.33))  # DB's threshold in hundredths, by nearness to the outline

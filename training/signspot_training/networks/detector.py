@@ -7,6 +7,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from signspot_training.networks.contour_stage import ContourStage
+from signspot_training.networks.factored import factor_layers
 from signspot_training.networks.init_head import InitHead
 from signspot_training.networks.layers import conv_bn_relu
 from signspot_training.networks.trunk import FEATURES, Trunk
@@ -20,7 +21,15 @@ class DbHead(nn.Sequential):
 
 
 class Detector(nn.Module):
-    def __init__(self, backbone: str = "resnet18", ordered: bool = True, **backbone_options: Any) -> None:
+    """`ranks` names the convolutions that are factored, each with the channels between its two factors."""
+
+    def __init__(
+        self,
+        backbone: str = "resnet18",
+        ordered: bool = True,
+        ranks: dict[str, int] | None = None,
+        **backbone_options: Any,
+    ) -> None:
         super().__init__()
         self.options: dict[str, Any] = {"backbone": backbone, "ordered": ordered, **backbone_options}
         self.options.pop("pretrained", None)  # saved weights replace the download
@@ -28,6 +37,9 @@ class Detector(nn.Module):
         self.init_head = InitHead(ordered)
         self.db_head = DbHead()
         self.stages = nn.ModuleList([ContourStage(), ContourStage()])
+        if ranks:
+            self.options["ranks"] = ranks
+            factor_layers(self, ranks)
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The dense outputs: fused features, the init head's features and centre logits, and DB's logits."""

@@ -24,6 +24,8 @@ def prune(teacher: Detector, widths: Sequence[int]) -> Detector:
     resnet: Any = teacher.trunk.backbone
     if not isinstance(resnet.layer1[0], BasicBlock):
         raise ValueError("slim needs a ResNet of basic blocks, such as resnet18")
+    if "ranks" in teacher.options:
+        raise ValueError("slim needs weights that are not factored: prune first, then compress")
     if any(width > own for width, own in zip(widths, resnet.feature_info.channels(), strict=True)):
         raise ValueError(f"slim cannot be wider than the starting weights: {resnet.feature_info.channels()}")
     state = dict(teacher.state_dict())

@@ -1,0 +1,1 @@
+"""Makes trained networks cheaper: fewer channels, or factored convolutions."""
