@@ -9,12 +9,14 @@ from typing import Any, Self
 
 from tritonclient.grpc.aio import InferenceServerClient
 
-from signspot_client.connection import Connection, only_page, results_of
+from signspot_client.connection import Connection
 from signspot_client.errors import BadImageError, ServerError
+from signspot_client.parts import Reading
 from signspot_client.results import Failure, Page, Result
-from signspot_client.sources import Encoded, is_encoded, load_bytes, name_of
+from signspot_client.sources import Encoded, is_encoded, name_of
 
 Sources = Encoded | Iterable[Encoded] | AsyncIterable[Encoded]
+Results = asyncio.Queue[Result | None]  # of one source; None ends them
 
 
 class AsyncClient(Connection):
@@ -23,31 +25,32 @@ class AsyncClient(Connection):
     _channel_type = InferenceServerClient
 
     async def read(self, source: Encoded) -> Page:
-        return only_page(await self._request(source))
+        reading = await asyncio.to_thread(self._reading, source)
+        return reading.only_page(await self._next_part(reading))
 
     async def read_all(self, sources: Sources) -> AsyncIterator[Result]:
         # Sources are drawn in a task of their own, so that a slow one (a camera) holds back no finished result.
-        started: asyncio.Queue[asyncio.Task[list[Result]] | None] = asyncio.Queue()
-        unfinished: deque[asyncio.Task[list[Result]]] = deque()
+        started: asyncio.Queue[Results | None] = asyncio.Queue()
+        unfinished: deque[asyncio.Task[None]] = deque()
         room = asyncio.Semaphore(self._concurrency)
 
         async def start_all() -> None:
             try:
                 async for source in _each(sources):
                     await room.acquire()
-                    unfinished.append(asyncio.create_task(self._results(source)))
-                    started.put_nowait(unfinished[-1])
+                    results: Results = asyncio.Queue()
+                    unfinished.append(asyncio.create_task(self._fill(results, source)))
+                    started.put_nowait(results)
             finally:
                 started.put_nowait(None)
 
         starter = asyncio.create_task(start_all())
         try:
-            while task := await started.get():
-                results = await task
-                unfinished.popleft()
-                room.release()
-                for result in results:
+            while results := await started.get():
+                while result := await results.get():
                     yield result
+                await unfinished.popleft()
+                room.release()
             await starter
         finally:
             for pending in (starter, *unfinished):
@@ -64,18 +67,22 @@ class AsyncClient(Connection):
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
 
-    async def _results(self, source: Encoded) -> list[Result]:
+    async def _fill(self, results: Results, source: Encoded) -> None:
         try:
-            return await self._request(source)
+            reading = await asyncio.to_thread(self._reading, source)
+            while not reading.finished:
+                for result in await self._next_part(reading):
+                    results.put_nowait(result)
         except (BadImageError, ServerError) as error:
-            return [Failure(name_of(source), str(error))]
+            results.put_nowait(Failure(name_of(source), str(error)))
+        finally:
+            results.put_nowait(None)
 
-    async def _request(self, source: Encoded) -> list[Result]:
-        data, attempts = await asyncio.to_thread(load_bytes, source), self._attempts()
+    async def _next_part(self, reading: Reading) -> list[Result]:
         while True:
-            with attempts.attempt() as address:
-                return results_of(await self._infer(address, data, attempts.time_left), name_of(source))
-            await asyncio.sleep(attempts.pause)
+            with reading.attempts.attempt() as address:
+                return reading.take(await self._infer(address, reading))
+            await asyncio.sleep(reading.attempts.pause)
 
 
 async def _each(sources: Sources) -> AsyncIterator[Encoded]:

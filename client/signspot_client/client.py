@@ -9,11 +9,12 @@ from typing import Any, Self
 
 from tritonclient.grpc import InferenceServerClient
 
-from signspot_client.connection import Connection, only_page, results_of
+from signspot_client.connection import Connection
 from signspot_client.errors import BadImageError, ServerError
+from signspot_client.parts import Reading
 from signspot_client.results import Failure, Page, Result
-from signspot_client.sources import Encoded, is_encoded, load_bytes, name_of
-from signspot_client.streaming import ordered_map
+from signspot_client.sources import Encoded, is_encoded, name_of
+from signspot_client.streaming import ordered_chain
 
 
 class Client(Connection):
@@ -23,15 +24,15 @@ class Client(Connection):
 
     def read(self, source: Encoded) -> Page:
         """Reads one image. Raises `BadImageError` if it cannot."""
-        return only_page(self._request(source, threading.Event()))
+        reading = self._reading(source)
+        return reading.only_page(self._next_part(reading, threading.Event()))
 
     def read_all(self, sources: Encoded | Iterable[Encoded]) -> Iterator[Result]:
         """A result for each image or page, in order. A bad input gives a `Failure` and stops nothing."""
         many: Any = [sources] if is_encoded(sources) else sources
         abandoned = threading.Event()  # or the retries of a caller who has left would hold up the process's exit
         try:
-            for results in ordered_map(partial(self._results, abandoned), many, self._concurrency):
-                yield from results
+            yield from ordered_chain(partial(self._results, abandoned), many, self._concurrency)
         finally:
             abandoned.set()
 
@@ -45,16 +46,17 @@ class Client(Connection):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _results(self, abandoned: threading.Event, source: Encoded) -> list[Result]:
+    def _results(self, abandoned: threading.Event, source: Encoded) -> Iterator[Result]:
         try:
-            return self._request(source, abandoned)
+            reading = self._reading(source)
+            while not (reading.finished or abandoned.is_set()):
+                yield from self._next_part(reading, abandoned)
         except (BadImageError, ServerError) as error:
-            return [Failure(name_of(source), str(error))]
+            yield Failure(name_of(source), str(error))
 
-    def _request(self, source: Encoded, abandoned: threading.Event) -> list[Result]:
-        data, attempts = load_bytes(source), self._attempts()
+    def _next_part(self, reading: Reading, abandoned: threading.Event) -> list[Result]:
         while True:
-            with attempts.attempt() as address:
-                return results_of(self._infer(address, data, attempts.time_left), name_of(source))
-            if abandoned.wait(attempts.pause):
+            with reading.attempts.attempt() as address:
+                return reading.take(self._infer(address, reading))
+            if abandoned.wait(reading.attempts.pause):
                 return []

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +16,14 @@ import numpy as np
 from tritonclient.grpc import InferInput
 
 from signspot_client import protocol
-from signspot_client.errors import BadImageError, BadOptionError
+from signspot_client.errors import BadOptionError
 from signspot_client.failover import Attempts, Endpoints
 from signspot_client.options import Options
-from signspot_client.results import Failure, Page, Result
-from signspot_client.sources import check_one_page
+from signspot_client.parts import Reading
+from signspot_client.sources import Encoded
 
 ADDRESS = re.compile(r"(?P<host>[\w.-]+|\[[0-9a-fA-F:.]+\]):\d{1,5}")
+HEADER = re.compile(r"[ -~]*")
 LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|\[::1\]")
 CHANNEL_OPTIONS = [
     ("grpc.max_send_message_length", -1),  # `load_bytes` has the limit
@@ -32,6 +35,7 @@ CHANNEL_OPTIONS = [
     ("grpc.min_reconnect_backoff_ms", 5000),  # despite its name, the time allowed for connecting
     ("grpc.keepalive_time_ms", 15_000),
     ("grpc.keepalive_timeout_ms", 15_000),
+    ("grpc.http2.ping_timeout_ms", 15_000),  # newer versions of gRPC heed this one instead
     ("grpc.http2.max_pings_without_data", 0),
 ]
 
@@ -70,16 +74,18 @@ class Connection:
     ) -> None:
         """`endpoints` are HOST:PORT, in a list or joined by commas.
 
-        `concurrency` images are in flight in `read_all`. Each has `timeout` seconds in all, and is tried again for
-        `retry_for` seconds after its first refusal.
+        `concurrency` images are in flight in `read_all`. Each, or each part of a long document, has `timeout` seconds
+        in all, and is tried again for `retry_for` seconds after its first refusal.
         """
         listed = endpoints.split(",") if isinstance(endpoints, str) else endpoints
         addresses = list(dict.fromkeys(address.strip() for address in listed))
-        if not addresses or concurrency < 1 or timeout <= 0:
+        if not addresses or concurrency < 1 or not 0 < timeout < math.inf:
             raise BadOptionError("a client needs an endpoint, and a concurrency and a timeout above 0")
         self.options = options or Options()
         self._concurrency, self._timeout, self._retry_for = concurrency, timeout, retry_for
         self._headers = {name.lower(): value for name, value in (headers or {}).items()}
+        if not all(isinstance(value, bytes) or HEADER.fullmatch(value) for value in self._headers.values()):
+            raise BadOptionError("a token or header may hold only printable ASCII")
         self._endpoints = Endpoints(addresses)
         self._channels = {address: self._open(address, tls) for address in addresses}
 
@@ -90,23 +96,19 @@ class Connection:
         proxy = ("grpc.enable_http_proxy", int(not LOOPBACK.fullmatch(parts["host"])))
         return self._channel_type(address, creds=tls and tls.credentials(), channel_args=[*CHANNEL_OPTIONS, proxy])
 
-    def _attempts(self) -> Attempts:
-        return Attempts(self._endpoints, self._timeout, self._retry_for)
+    def _reading(self, source: Encoded) -> Reading:
+        return Reading(source, partial(Attempts, self._endpoints, self._timeout, self._retry_for), self._timeout)
 
-    def _infer(self, address: str, data: bytes, timeout: float) -> Any:
-        image = InferInput(protocol.INPUT, [len(data)], "UINT8").set_data_from_numpy(np.frombuffer(data, np.uint8))
-        parameters = {protocol.OPTIONS_PARAMETER: protocol.encode_options(self.options)}
+    def _infer(self, address: str, reading: Reading) -> Any:
+        data = np.frombuffer(reading.data, np.uint8)
+        parameters = {
+            protocol.OPTIONS_PARAMETER: protocol.encode(self.options),
+            protocol.PART_PARAMETER: protocol.encode(reading.part),
+        }
         return self._channels[address].infer(
-            protocol.MODEL, [image], client_timeout=timeout, headers=self._headers, parameters=parameters
+            protocol.MODEL,
+            [InferInput(protocol.INPUT, data.shape, "UINT8").set_data_from_numpy(data)],
+            client_timeout=reading.attempts.time_left,
+            headers=self._headers,
+            parameters=parameters,
         )
-
-
-def results_of(reply: Any, source: str) -> list[Result]:
-    return protocol.decode_results(reply.as_numpy(protocol.OUTPUT).tobytes(), source)
-
-
-def only_page(results: list[Result]) -> Page:
-    check_one_page(len(results))
-    if isinstance(results[0], Failure):
-        raise BadImageError(results[0].error)
-    return results[0]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Iterable
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 
 from signspot_client.errors import BadOptionError
 from signspot_client.options import Options
@@ -14,10 +15,38 @@ MODEL = "signspot"
 INPUT = "image"  # UINT8 [size]: the file's bytes
 OUTPUT = "pages"  # UINT8 [size]: JSON Lines, as `signspot read --format jsonl` writes them
 OPTIONS_PARAMETER = "signspot-options"  # a JSON object with any of the fields of `Options`
+PART_PARAMETER = "signspot-part"  # a JSON object with the fields of `Part`; without it, a document is answered whole
 
 
-def encode_options(options: Options) -> str:
-    return json.dumps(asdict(options))
+@dataclass(frozen=True)
+class Part:
+    """Asks for a document's pages from `first` on: at least one, and no more are begun after `seconds`."""
+
+    first: int = 1
+    seconds: float = math.inf
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The last line of an answer that stops short of the document's end."""
+
+    next_page: int
+    pages: int
+    seconds: float  # spent on reading the pages of this answer
+
+
+def decode_part(text: str) -> Part:
+    try:
+        part = Part(**json.loads(text))
+        if type(part.first) is int and part.first >= 1 and part.seconds >= 0:
+            return part
+    except (TypeError, ValueError, RecursionError):
+        pass
+    raise BadOptionError(f'{PART_PARAMETER} must be like {{"first": 1, "seconds": 2}}')
+
+
+def encode(message: Options | Part | Progress) -> str:
+    return json.dumps(asdict(message))
 
 
 def decode_options(text: str) -> Options:
@@ -44,6 +73,8 @@ def encode_results(results: Iterable[Result]) -> bytes:
     return "".join(json.dumps(result.to_dict(), ensure_ascii=False) + "\n" for result in results).encode()
 
 
-def decode_results(data: bytes, source: str) -> list[Result]:
+def decode_results(data: bytes, source: str) -> tuple[list[Result], Progress | None]:
     """File names stay with the caller, so `source` is filled in here."""
-    return [replace(result_from_dict(json.loads(line)), source=source) for line in data.splitlines()]
+    lines = [json.loads(line) for line in data.splitlines()]
+    progress = Progress(**lines.pop()) if lines and "next_page" in lines[-1] else None
+    return [replace(result_from_dict(line), source=source) for line in lines], progress

@@ -37,7 +37,7 @@ def test_answers_equal_the_embedded_ones(client, photos, pages):
 @pytest.mark.parametrize("name", [field.name for field in dataclasses.fields(Options)])
 def test_each_option_travels_with_the_request(server, photos, name):
     options = Options(**{name: OTHER_VALUES[name]})
-    assert protocol.decode_options(protocol.encode_options(options)) == options != Options()
+    assert protocol.decode_options(protocol.encode(options)) == options != Options()
     with Client(server.endpoint, options) as client:
         assert client.read(photos[0]) == Reader(options).read(photos[0])
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from signspot_client import Client
 
 DEFAULTS = Options()
+TOKEN_VARIABLE = "SIGNSPOT_TOKEN"
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +38,13 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     where.add_argument("--threads", type=int, metavar="N", help="cores to use (all); with --server, requests at once")
     where.add_argument("--device", default="cpu", help="cuda runs the networks on an NVIDIA GPU (%(default)s)")
     where.add_argument("--server", metavar="HOST:PORT", help="a running `signspot serve`, or several joined by commas")
+    call = parser.add_argument_group("with --server")
+    call.add_argument("--timeout", type=float, metavar="S", help="for one image, or one part of a document (600)")
+    call.add_argument("--token", help=f"a bearer token (default: ${TOKEN_VARIABLE}, which other users cannot see)")
+    call.add_argument("--tls", action="store_true", help="connect with TLS; the next three flags imply it")
+    call.add_argument("--tls-root", type=Path, metavar="PEM", help="the authority to trust (the public ones)")
+    call.add_argument("--tls-key", type=Path, metavar="PEM", help="your key, for mutual TLS")
+    call.add_argument("--tls-certificate", type=Path, metavar="PEM", help="your certificate, for mutual TLS")
 
 
 def add_fusion_argument(parser: argparse._ActionsContainer) -> None:
@@ -61,16 +69,35 @@ def reader_from(args: argparse.Namespace, options: Options | None = None) -> Rea
     """Both have `read` and `read_all`. `options` stand in for those of the flags."""
     options = options or options_from(args)
     if args.server is not None:
-        if args.weights:
-            raise BadOptionError("a server reads with its own weights: give --weights to `signspot serve` instead")
-        if args.device != "cpu":
-            raise BadOptionError("--device is for reading in this process, so it does not go with --server")
-        from signspot_client import Client
-
-        return Client(args.server, options, **({} if args.threads is None else {"concurrency": args.threads}))
+        return _client_from(args, options)
+    if args.timeout is not None or args.token or args.tls or any(_tls_files(args)):
+        raise BadOptionError("--timeout, --token and the --tls flags need --server")
     from signspot.reader import Reader
 
     return Reader(options, weights=args.weights, threads=args.threads, device=args.device)
+
+
+def _client_from(args: argparse.Namespace, options: Options) -> Client:
+    if args.weights:
+        raise BadOptionError("a server reads with its own weights: give --weights to `signspot serve` instead")
+    if args.device != "cpu":
+        raise BadOptionError("--device is for reading in this process, so it does not go with --server")
+    from signspot_client import Client, Tls
+    from signspot_client.connection import LOOPBACK
+
+    tls = Tls(*_tls_files(args)) if args.tls or any(_tls_files(args)) else None
+    token = args.token or os.getenv(TOKEN_VARIABLE)
+    local = all(LOOPBACK.fullmatch(address.strip().rpartition(":")[0]) for address in args.server.split(","))
+    if token and not (tls or local):
+        raise BadOptionError("the token would cross the network unencrypted: add --tls")
+    given = {"concurrency": args.threads, "timeout": args.timeout}
+    settings = {name: value for name, value in given.items() if value is not None}
+    headers = {"authorization": f"Bearer {token.strip()}"} if token else None
+    return Client(args.server, options, tls=tls, headers=headers, **settings)
+
+
+def _tls_files(args: argparse.Namespace) -> tuple[Path | None, ...]:
+    return args.tls_root, args.tls_key, args.tls_certificate
 
 
 def limit_blas_threads() -> None:
