@@ -1,5 +1,8 @@
 """The errors that signspot raises on purpose. Their messages are written for users."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class SignspotError(Exception):
     pass
@@ -27,3 +30,16 @@ class UnavailableError(SignspotError):
 
 class AccessError(SignspotError):
     """The server, or the proxy in front of it, refused the credentials."""
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Whatever goes wrong while a user's file is parsed inside becomes a `BadOptionError` that names `place`."""
+    try:
+        yield
+    except SignspotError:
+        raise
+    except KeyError as error:
+        raise BadOptionError(f"{place}: the key {error} is missing") from error
+    except (ValueError, TypeError, IndexError, AttributeError, SyntaxError, OverflowError, RecursionError) as error:
+        raise BadOptionError(f"{place}: {error}") from error

@@ -139,7 +139,7 @@ def test_reading_a_split_and_scoring_its_results_agree(scenes, capsys, signspot)
 def test_results_for_another_split_are_refused_by_line(scenes, capsys):
     (scenes / "results.jsonl").write_text('\n{"source": "b.png", "words": []}\n')
     assert main(["evaluate", str(scenes), "--results", str(scenes / "results.jsonl")]) == 2
-    assert "results.jsonl:2: b.png is not in the split" in capsys.readouterr().err
+    assert "results.jsonl, line 2: b.png is not in the split" in capsys.readouterr().err
 
 
 def test_a_folder_of_crops(tmp_path, capsys):

@@ -7,8 +7,9 @@ from PIL import Image
 from scipy.io import savemat
 
 from pictures import Text, render
+from signspot import BadOptionError
 from signspot.cli.main import main
-from signspot_training.datasets import LabelError, read_scenes, read_words
+from signspot_training.datasets import read_scenes, read_words
 
 QUAD = "10,20,110,20,110,50,10,50"
 CORNERS = [[10, 20], [110, 20], [110, 50], [10, 50]]
@@ -124,7 +125,7 @@ def test_each_owners_layout_converts_without_loss(tmp_path, layout, saved):
 )
 def test_total_texts_matlab_files_are_read_and_a_bad_one_is_named(tmp_path, name, table, vectors):
     photos, labels = lay_out(tmp_path, "img11.jpg", f"{name}.mat", "not MATLAB")
-    with pytest.raises(LabelError, match=f"{name}.mat: not a MATLAB file"):
+    with pytest.raises(BadOptionError, match=f"{name}.mat: not a MATLAB file"):
         read_scenes(photos, labels)
     xs, ys = np.int16(ARC).T
     rows = np.array([["x:", xs, "y:", ys, text, "c"] for text in ("Phở, bò", "#", "")], object)
@@ -132,31 +133,31 @@ def test_total_texts_matlab_files_are_read_and_a_bad_one_is_named(tmp_path, name
     assert_labels(read_scenes(photos, labels), [(ARC, "Phở, bò"), (ARC, None), (ARC, None)])
     rows[1, 3] = ys[:-1]
     savemat(labels / f"{name}.mat", {table: rows}, oned_as=vectors)
-    with pytest.raises(LabelError, match=f"{name}.mat: row 2"):
+    with pytest.raises(BadOptionError, match=f"{name}.mat, row 2"):
         read_scenes(photos, labels)
 
 
 @pytest.mark.parametrize(
     ("name", "contents", "message"),
     [
-        ("gt_a.txt", f"{QUAD},ok\n\n10,20,110,20,110,50,oops\n", r"gt_a.txt:3: expected x1,y1"),
-        ("a.txt", f"{QUAD},ok\n10,20,nan,20,110,50,10,50,x\n", r"a.txt:2: "),
-        ("a.txt", "10,20,110,50,box\n", r"a.txt:1: a word needs at least three points"),
+        ("gt_a.txt", f"{QUAD},ok\n\n10,20,110,20,110,50,oops\n", r"gt_a.txt, line 3: expected x1,y1"),
+        ("a.txt", f"{QUAD},ok\n10,20,nan,20,110,50,10,50,x\n", r"a.txt, line 2: "),
+        ("a.txt", f"{QUAD},ok\n10,20,110,50,box\n", r"a.txt, line 2: a word needs at least three points"),
         (
             "a.txt",
             TOTAL_TEXT + "x: [[1 2 3]], y: [[1 2]], ornt: [u'h'], transcriptions: [u'a']",
-            r"a.txt:4: expected x:",
+            r"a.txt, line 4: expected x:",
         ),
-        ("a.gt", "0 0 1 2 3\n", r"a.gt:1: expected: index"),
+        ("a.gt", "0 0 1 2 3\n", r"a.gt, line 1: expected: index"),
         ("a.xml", "<image>\n<box>", r"a.xml: .*line 2"),
-        ("Label.txt", 'a.jpg\t[{"points": [[1, 2]]}]', r"Label.txt:1: 'transcription' is missing"),
-        ("Label.txt", "b.jpg\t[]", r"Label.txt:1: no image b.jpg"),
+        ("Label.txt", 'a.jpg\t[{"points": [[1, 2]]}]', r"Label.txt, line 1: expected a region"),
+        ("Label.txt", "b.jpg\t[]", r"Label.txt, line 1: no image b.jpg"),
         ("coco.json", json.dumps(COCO | {"annotations": [{"image_id": 7, "rec": [1]}]}), r"annotation 1: .*accents"),
         ("b.txt", "", r"a.jpg has no label files"),
     ],
 )
 def test_a_bad_label_is_named(tmp_path, name, contents, message):
-    with pytest.raises(LabelError, match=message):
+    with pytest.raises(BadOptionError, match=message):
         read_scenes(*lay_out(tmp_path, "a.jpg", name, contents))
 
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import argparse
 import os
-import unicodedata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from signspot.labels.text_files import read_text
+from signspot.labels.vocabulary import read_vocabulary
 from signspot.spotting.presets import PRESETS
 from signspot_client import BadOptionError, Options
 from signspot_client.options import FUSION_RULES
@@ -61,7 +60,7 @@ def options_from(args: argparse.Namespace) -> Options:
         fusion=args.fusion,
         early_stop=not args.no_early_stop,
         preset=args.preset,
-        vocabulary=_vocabulary(args.vocabulary) if args.vocabulary else (),
+        vocabulary=read_vocabulary(args.vocabulary) if args.vocabulary else (),
     )
 
 
@@ -107,8 +106,3 @@ def limit_blas_threads() -> None:
 
 def _names(joined: str) -> tuple[str, ...]:
     return tuple(joined.lower().replace(",", " ").split())
-
-
-def _vocabulary(path: Path) -> tuple[str, ...]:
-    words = (word.strip(',;"') for word in unicodedata.normalize("NFC", read_text(path)).split())
-    return tuple(dict.fromkeys(filter(None, words)))

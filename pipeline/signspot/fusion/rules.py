@@ -9,13 +9,13 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from signspot.detection.merging import RIVAL_COVER
 from signspot.geometry.polygons import Overlaps, region
 from signspot_client import BadOptionError, Word
 from signspot_client.options import FUSION_RULES
 from signspot_client.results import Polygon
 
 SAME_IOU = 0.5  # equation 4
+RIVAL_COVER = 0.5  # two words compete when they share more than this much of the smaller
 
 
 def survivors(members: list[list[Word]], rule: str) -> dict[int, Word]:

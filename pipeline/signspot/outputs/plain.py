@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import csv
 import io
-import json
 from collections.abc import Iterable, Sequence
 
 from signspot.outputs.writer import Writer, bounds, printable, title_of
 from signspot_client import Page, Result
+from signspot_client.saved import json_line
 
 
 class TextWriter(Writer):
@@ -25,8 +25,7 @@ class JsonLinesWriter(Writer):
     suffix = ".jsonl"
 
     def add(self, result: Result) -> str:
-        # A file name that is not UTF-8 has surrogates, which survive only as JSON's escapes.
-        return json.dumps(result.to_dict(), ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
+        return json_line(result.to_dict())
 
 
 class CsvWriter(Writer):

@@ -6,8 +6,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from signspot.labels.text_files import read_text
-from signspot_training.datasets.labels import Label, Scene, located, make_label, parse_lines, points_of
+from signspot.labels.paddle import parse_label_line
+from signspot.labels.regions import Region, box_points, points_of
+from signspot.labels.text_files import parse_lines, read_text
+from signspot_client.errors import located
+from signspot_training.datasets.labels import Label, Scene, make_label
 from signspot_training.datasets.pictures import find_image
 
 COCO_TEXT_KEYS = ("utf8_string", "transcription", "text")
@@ -17,14 +20,10 @@ def read_paddle(path: Path, images: Path) -> list[Scene]:
     """Lines of `image<TAB>[{"points": ..., "transcription": ...}, ...]`."""
 
     def parse(line: str) -> Scene:
-        name, tab, regions = line.partition("\t")
-        if not tab or not regions.lstrip().startswith("["):
-            raise ValueError("expected an image's name, a tab and a JSON list of regions")
-        labels = [
-            make_label(points_of(region["points"]), region["transcription"], region.get("difficult", False))
-            for region in json.loads(regions)
-        ]
-        return Scene(find_image(name, images), labels, as_displayed=True)
+        name, regions, page = parse_label_line(line)
+        if page != 1:
+            raise ValueError(f"it labels page {page} of {name}: save each page as an image of its own")
+        return Scene(find_image(name, images), list(map(make_label, regions)), as_displayed=True)
 
     return parse_lines(path, parse)
 
@@ -43,9 +42,9 @@ def _coco_label(annotation: dict[str, Any]) -> Label:
         points = points_of(polygons[0])
     else:
         x, y, width, height = fields["bbox"]
-        points = points_of([x, y, x + width, y, x + width, y + height, x, y + height])
+        points = box_points(x, y, x + width, y + height)
     ignored = fields.get("iscrowd") or fields.get("ignore") or fields.get("legibility") == "illegible"
-    return make_label(points, "" if text is None else str(text), bool(ignored))
+    return make_label(Region(points, "" if text is None else str(text), difficult=bool(ignored)))
 
 
 def read_coco(path: Path, images: Path) -> list[Scene]:
@@ -54,7 +53,7 @@ def read_coco(path: Path, images: Path) -> list[Scene]:
         scenes = {image["id"]: Scene(find_image(image["file_name"], images), [], True) for image in coco["images"]}
         annotations = coco["annotations"]
     for number, annotation in enumerate(annotations, 1):
-        with located(f"{path}: annotation {number}"):
+        with located(f"{path}, annotation {number}"):
             if annotation["image_id"] not in scenes:
                 raise ValueError(f"no image has the id {annotation['image_id']}")
             scenes[annotation["image_id"]].words.append(_coco_label(annotation))

@@ -13,45 +13,23 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from signspot.labels.text_files import read_text
-from signspot_training.datasets.labels import Label, LabelError, located, make_label, parse_lines, points_of
+from signspot.labels.icdar import NUMBER, IcdarDialect
+from signspot.labels.regions import Region, points_of
+from signspot.labels.text_files import parse_lines, read_text
+from signspot_client.errors import BadOptionError, located
+from signspot_training.datasets.labels import Label, make_label
 
 SUFFIXES = {".txt", ".gt", ".xml", ".mat"}
-TEXT_MARK = "####"  # in CTW1500, before the text; it settles where the coordinates end
-NUMBER = re.compile(r"\s*-?\d+(\.\d+)?\s*")
-AMOUNT = re.compile(r"\d{1,3}(,\d{3})+[^,\d]*")
 TOTAL_TEXT = re.compile(
     r"\s*x:\s*\[\[(.*?)\]\],\s*y:\s*\[\[(.*?)\]\],\s*ornt:\s*\[.*?\],\s*transcriptions:\s*\[(.*)\]\s*", re.DOTALL
 )
 CTW_FIELDS = 32
 
 
-def _coordinate_count(fields: list[str]) -> int:
-    """The last field is always text, even when it is all digits."""
-    return next((at for at, field in enumerate(fields[:-1]) if not NUMBER.fullmatch(field)), len(fields) - 1) // 2 * 2
-
-
-def _points_line(line: str, quads: bool) -> Label:
-    """`x1,y1,...,xn,yn,text`. The text may hold commas."""
-    fields = line.split(",")
-    count = _coordinate_count(fields)
-    marked = fields[count].startswith(TEXT_MARK) and fields[count].strip() != TEXT_MARK
-    if (quads and not marked) or (len(fields) == 8 and all(map(NUMBER.fullmatch, fields))):
-        count = 8
-    text = ",".join(fields[count:])
-    if (
-        len(fields) < count
-        or NUMBER.fullmatch(fields[0]) is None
-        or (count == 6 and fields[7:] and NUMBER.fullmatch(fields[6]))
-    ):
-        raise ValueError("expected x1,y1,...,x4,y4,text")
-    return make_label(points_of(fields[:count]), text.removeprefix(TEXT_MARK) if marked else text)
-
-
 def _ctw_offsets_line(line: str) -> Label:
     """CTW1500's first release: a box, then 14 points as offsets from its top left."""
     points = points_of(line.split(","))
-    return make_label(points[2:] + points[0], "")
+    return make_label(Region(points[2:] + points[0], ""))
 
 
 def _td500_line(line: str) -> Label:
@@ -62,7 +40,7 @@ def _td500_line(line: str) -> Label:
     corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * (width / 2, height / 2)
     cos, sin = math.cos(angle), math.sin(angle)
     turned = corners @ np.array([[cos, sin], [-sin, cos]]) + (x + width / 2, y + height / 2)
-    return make_label(points_of(turned.tolist()), "", bool(difficult))
+    return make_label(Region(points_of(turned.tolist()), "", difficult=bool(difficult)))
 
 
 def _total_text_file(path: Path) -> list[Label]:
@@ -70,11 +48,12 @@ def _total_text_file(path: Path) -> list[Label]:
     labels, number = [], 1
     for record in re.split(r"(?m)^(?=x:)", read_text(path)):
         if record.strip():
-            with located(f"{path}:{number}"):
+            with located(f"{path}, line {number}"):
                 if not (match := TOTAL_TEXT.fullmatch(record)) or len(match[1].split()) != len(match[2].split()):
                     raise ValueError("expected x: [[...]], y: [[...]], ornt: [...], transcriptions: [...]")
                 text = ast.literal_eval(match[3] or "'#'")
-                labels.append(make_label(points_of(list(zip(match[1].split(), match[2].split(), strict=True))), text))
+                points = points_of(list(zip(match[1].split(), match[2].split(), strict=True)))
+                labels.append(make_label(Region(points, text)))
         number += record.count("\n")
     return labels
 
@@ -84,18 +63,18 @@ def _total_text_mat_file(path: Path) -> list[Label]:
     try:
         from scipy.io.matlab import MatReadError, loadmat  # the other formats need no extra
     except ModuleNotFoundError as error:
-        raise LabelError(f"{path}: reading .mat labels needs the [train] extra") from error
+        raise BadOptionError(f"{path}: reading .mat labels needs the [train] extra") from error
     try:
         tables = loadmat(path, variable_names=("polygt", "gt"))  # the first release's name, and the second's
     except (MatReadError, OSError, ValueError, IndexError, NotImplementedError, zlib.error) as error:
-        raise LabelError(f"{path}: not a MATLAB file that can be read: {error}") from None
+        raise BadOptionError(f"{path}: not a MATLAB file that can be read: {error}") from None
     if (rows := tables.get("polygt", tables.get("gt"))) is None:
-        raise LabelError(f"{path}: not Total-Text's polygons, which are named polygt or gt")
+        raise BadOptionError(f"{path}: not Total-Text's polygons, which are named polygt or gt")
     labels = []
     for number, row in enumerate(rows, 1):
-        with located(f"{path}: row {number}"):
+        with located(f"{path}, row {number}"):
             _, xs, _, ys, text, *_ = row
-            labels.append(make_label(points_of(list(zip(xs.flat, ys.flat, strict=True))), "".join(text) or "#"))
+            labels.append(make_label(Region(points_of(list(zip(xs.flat, ys.flat, strict=True))), "".join(text) or "#")))
     return labels
 
 
@@ -106,35 +85,26 @@ def _ctw_xml_file(path: Path) -> list[Label]:
             raise ValueError("not CTW1500's XML, which lists boxes in an <image>")
     labels = []
     for number, box in enumerate(root.iter("box"), 1):
-        with located(f"{path}: box {number}"):
-            labels.append(make_label(points_of(box.findtext("segs", "").split(",")), box.findtext("label", "")))
+        with located(f"{path}, box {number}"):
+            labels.append(make_label(Region(points_of(box.findtext("segs", "").split(",")), box.findtext("label", ""))))
     return labels
-
-
-def _holds_quads(paths: list[Path], rows: list[list[str]]) -> bool:
-    """Decided for a whole set, since "1,250,000" after four points also reads as a fifth point and a text."""
-    longer = [row for row in rows if _coordinate_count(row) > 8]
-    icdar_names = all(path.name.startswith("gt_") for path in paths)
-    if icdar_names and len(longer) <= len(rows) / 10:
-        return True
-    return all(_coordinate_count(row) >= 8 for row in rows) and all(
-        AMOUNT.fullmatch(",".join(row[8:]).strip()) for row in longer
-    )
 
 
 def reader_for(paths: list[Path]) -> Callable[[Path], list[Label]]:
     """The function that reads these files, which are all of one set."""
     if len(suffixes := {path.suffix.lower() for path in paths}) > 1:
-        raise LabelError(f"{paths[0].parent} mixes label formats: {', '.join(sorted(suffixes))}")
+        raise BadOptionError(f"{paths[0].parent} mixes label formats: {', '.join(sorted(suffixes))}")
     if suffixes == {".xml"}:
         return _ctw_xml_file
     if suffixes == {".mat"}:
         return _total_text_mat_file
     if suffixes == {".gt"}:
         return partial(parse_lines, parse=_td500_line)
-    rows = [line.split(",") for path in paths for line in read_text(path).split("\n") if line.strip()]
+    texts = {path: read_text(path) for path in paths}
+    rows = [line.split(",") for text in texts.values() for line in text.split("\n") if line.strip()]
     if any(row[0].startswith("x:") for row in rows):
         return _total_text_file
     if all(len(row) == CTW_FIELDS and all(map(NUMBER.fullmatch, row)) for row in rows):
         return partial(parse_lines, parse=_ctw_offsets_line)
-    return partial(parse_lines, parse=partial(_points_line, quads=_holds_quads(paths, rows)))
+    dialect = IcdarDialect.of(texts)
+    return lambda path: parse_lines(path, lambda line: make_label(dialect.parse(line)), texts[path])

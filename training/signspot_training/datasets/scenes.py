@@ -7,8 +7,9 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
+from signspot_client import BadOptionError
 from signspot_training.datasets.index_formats import read_coco, read_paddle
-from signspot_training.datasets.labels import LabelError, Scene
+from signspot_training.datasets.labels import Scene
 from signspot_training.datasets.line_formats import SUFFIXES, reader_for
 from signspot_training.datasets.pictures import list_images
 
@@ -19,7 +20,7 @@ def read_scenes(path: Path, labels: Path | None = None) -> list[Scene]:
     """`path` is a folder of photos, one with `images/` and `gt/`, or an index file. `labels` may lie elsewhere."""
     for given in (path, labels or path):
         if not given.exists():
-            raise LabelError(f"{given} does not exist")
+            raise BadOptionError(f"{given} does not exist")
     if path.is_file():
         path, labels = path.parent, path
     images = path / "images" if (path / "images").is_dir() else path
@@ -29,7 +30,7 @@ def read_scenes(path: Path, labels: Path | None = None) -> list[Scene]:
     else:
         scenes = _pair(list_images(images), labels)
     if not scenes:
-        raise LabelError(f"{path} holds no photos")
+        raise BadOptionError(f"{path} holds no photos")
     return scenes
 
 
@@ -45,7 +46,7 @@ def _pair(images: list[Path], folder: Path) -> list[Scene]:
     """By name. VinText and CTW1500 only number them alike: im0007.jpg with gt_7.txt, 1001.jpg with 0001001.txt."""
     files = sorted(path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and path.name[0] != ".")
     if images and not files:
-        raise LabelError(f"{folder} holds no label files: say where they are")
+        raise BadOptionError(f"{folder} holds no label files: say where they are")
     named = {_name(file) for file in files}
     key = _name if any(_name(image) in named for image in images) else _number
     by_key = defaultdict(list)
@@ -55,9 +56,11 @@ def _pair(images: list[Path], folder: Path) -> list[Scene]:
     for image in images:
         found = by_key[key(image)] if key(image) is not None else []
         if len(found) != 1:
-            raise LabelError(f"{image} has {len(found) or 'no'} label files in {folder}; an empty one means no text")
+            raise BadOptionError(
+                f"{image} has {len(found) or 'no'} label files in {folder}; an empty one means no text"
+            )
         if found[0] in chosen:
-            raise LabelError(f"{found[0]} could label both {chosen[found[0]].name} and {image.name}")
+            raise BadOptionError(f"{found[0]} could label both {chosen[found[0]].name} and {image.name}")
         chosen[found[0]] = image
     if images and (unused := [file for file in files if file not in chosen]):
         logging.warning("%d label files in %s have no photo here, such as %s", len(unused), folder, unused[0].name)

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from signspot_training.datasets.labels import LabelError, WordCrop, clean, parse_lines, points_of
+import numpy as np
+
+from signspot.labels.regions import points_of
+from signspot.labels.text_files import parse_lines
+from signspot_client.errors import BadOptionError
+from signspot_training.datasets.labels import WordCrop, clean
 from signspot_training.datasets.pictures import find_image
 
 INDEX = "labels.tsv"
@@ -23,11 +28,11 @@ def read_words(path: Path) -> list[WordCrop]:
         if len(fields) < 2 or any(map(str.strip, fields[3:])):
             raise ValueError("expected a file name, a tab and the text, then optionally a tab and four corners")
         image = find_image(fields[0], index.parent)
-        quad = points_of(fields[2].split(",")) if fields[2:] and fields[2].strip() else None
+        quad = points_of(fields[2].split(",")).astype(np.float32) if fields[2:] and fields[2].strip() else None
         if quad is not None and len(quad) != 4:
             raise ValueError(f"expected four corners, found {len(quad)}")
         return WordCrop(image, clean(fields[1]), quad)
 
     if not (words := parse_lines(index, parse)):
-        raise LabelError(f"{index} lists no words")
+        raise BadOptionError(f"{index} lists no words")
     return words

@@ -12,8 +12,9 @@ import numpy as np
 from signspot.geometry.contour_fitting import contour_of
 from signspot.geometry.contours import heights, lengths
 from signspot.geometry.unbend import unbend
-from signspot_training.datasets.labels import Label, LabelError, Scene
-from signspot_training.datasets.line_formats import TEXT_MARK
+from signspot.labels.icdar import TEXT_MARK
+from signspot_client import BadOptionError
+from signspot_training.datasets.labels import Label, Scene
 from signspot_training.datasets.pictures import load_pixels
 from signspot_training.datasets.words import INDEX
 
@@ -22,7 +23,7 @@ MAX_CROP_HEIGHT = 128
 
 def _label_line(label: Label) -> str:
     coordinates = ",".join(f"{value:.1f}".removesuffix(".0") for value in label.points.ravel().tolist())
-    text = TEXT_MARK + label.text if "," in label.text or label.text.startswith("#") else label.text
+    text = TEXT_MARK + label.text if "," in label.text or label.text.startswith(("#", '"')) else label.text
     return f"{coordinates},{'###' if label.ignored else text}\n"
 
 
@@ -40,7 +41,7 @@ def unique_names(scenes: list[Scene]) -> list[str]:
 
 def require_empty(folder: Path) -> None:
     if folder.exists() and any(folder.iterdir()):
-        raise LabelError(f"{folder} is not empty")
+        raise BadOptionError(f"{folder} is not empty")
 
 
 def write_scene(scene: Scene, name: str, folder: Path) -> None:

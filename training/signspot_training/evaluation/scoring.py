@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
-from signspot_client import BadOptionError, Page, Result, Word
-from signspot_training.datasets.labels import parse_lines
+from signspot_client import BadOptionError, Line, Page, Result, Word
+from signspot_client.saved import Fields, read_saved
 from signspot_training.evaluation.metrics import Tally
 from signspot_training.evaluation.splits import Split
 
@@ -29,23 +27,25 @@ def score_results(split: Split, results: Iterable[Result]) -> dict[str, float]:
 def score_file(split: Split, path: Path) -> dict[str, float]:
     """Scores the images that the JSON Lines at `path` name. One with an error counts as read wrong."""
     images, tally = {image.name: image for image in split.labels}, Tally()
-
-    def parse(line: str) -> tuple[Path, list[Word]]:
-        try:
-            result = json.loads(line)
-            name, words = Path(result["source"]).name, result.get("words", [])
-            if split.kind in ("page", "menu") and (lines := result.get("lines")) and _text(lines) != _text(words):
-                words = lines  # another spotter may give its reading order in these alone
-            if name not in images:
-                raise ValueError(f"{name} is not in the split, or is named twice")
-            return images.pop(name), [Word.from_dict({"confidence": 1, "polygon": [], **word}) for word in words]
-        except (KeyError, TypeError) as error:
-            raise ValueError(f"not a result of `signspot read --format jsonl`: {error}") from None
-
-    for image, words in parse_lines(path, parse):
-        split.score(tally, image, words)
+    for result, _, place in read_saved(path, _completed):
+        name = Path(result.source).name
+        if name not in images:
+            raise BadOptionError(f"{place}: {name} is not in the split, or is named twice")
+        words, lines = (result.words, result.lines) if isinstance(result, Page) else ((), ())
+        if split.kind in ("page", "menu") and lines and _text(lines) != _text(words):
+            # Another spotter may give its reading order in these alone.
+            words = tuple(Word(line.text, line.confidence, line.polygon) for line in lines)
+        split.score(tally, images.pop(name), words)
     return tally.figures()
 
 
-def _text(entries: list[dict[str, Any]]) -> str:
-    return " ".join(entry["text"] for entry in entries)
+def _completed(fields: Fields) -> Fields:
+    """Another spotter need give only the source and the texts."""
+    blank = {"confidence": 1, "polygon": [[0, 0]]}
+    words = [blank | word for word in fields.get("words", [])]
+    lines = [blank | {"words": []} | line for line in fields.get("lines", [])]
+    return {"page": 1, "width": 1, "height": 1} | fields | {"words": words, "lines": lines}
+
+
+def _text(parts: Iterable[Word | Line]) -> str:
+    return " ".join(part.text for part in parts)

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from signspot_client import Word
+from signspot_client.errors import located
 from signspot_training.datasets import holds_words, read_scenes, read_words
-from signspot_training.datasets.labels import clean, located
+from signspot_training.datasets.labels import clean
 from signspot_training.datasets.pictures import load_pixels
 from signspot_training.evaluation.metrics import Tally
 

@@ -7,9 +7,10 @@ import string
 import unicodedata
 from random import Random
 
+from signspot.labels.text_files import parse_lines
 from signspot.recognition.alphabet import TONES, Alphabet
 from signspot_training.config import Language
-from signspot_training.datasets.labels import clean, parse_lines
+from signspot_training.datasets.labels import clean
 
 LIST_LENGTH = 90_000
 VOWELS = "aăâeêioôơuưy"

@@ -1,18 +1,11 @@
 import json
-import unicodedata
 
-import numpy as np
 import pytest
 import shapely
 
-from pictures import arc, contours_of, line, render
-from signspot import BadOptionError, export
+from pictures import line, render
+from signspot import export
 from signspot.cli.main import main
-from signspot.fusion.matching import match
-from signspot.fusion.member_files import read_member
-from signspot.fusion.splitting import in_words
-from signspot.labels.entries import Entry, words_of
-from signspot.layout.lines import line_polygon
 
 MENU = render(
     [
@@ -123,118 +116,12 @@ def test_the_papers_rule_keeps_the_intersection_and_the_surer_text(write, fuse):
     assert (word["text"], iou(word["polygon"], [(20, 10), (110, 10), (110, 40), (20, 40)])) == ("PHỞ", 1)
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "source", "confidence"),
-    [
-        ("res_a.txt", f"{ROW},PHỞ\n", "a", 0.5),
-        ("gt_a.txt", f"\ufeff{ROW},PHỞ\r\n\r\n1,1,5,1,5,5,1,5,###\r\n", "a", 0.5),
-        ("a.txt", f"{ROW.replace(',', ', ')}, 0.75, {unicodedata.normalize('NFD', 'PHỞ')} ", "a", 0.75),
-        ("a.txt", f"{ROW},####PHỞ", "a", 0.5),
-        ("a.txt", '10, 10, 110, 40, "PHỞ"', "a", 0.5),
-        ("system_results.txt", f'a.jpg\t[{{"transcription": "PHỞ", "points": {BOX}}}]\n', "a.jpg", 0.5),
-        (
-            "a_res.json",
-            {
-                "input_path": "x/a.jpg",
-                "page_index": None,
-                "rec_texts": ["PHỞ"],
-                "rec_scores": [0.75],
-                "rec_polys": [BOX],
-            },
-            "x/a.jpg",
-            0.75,
-        ),
-        ("a.json", [[[BOX, ["PHỞ", 0.75]]]], "a", 0.75),
-        ("a.json", [[BOX, ["PHỞ", 0.75]]], "a", 0.75),
-        ("a.jpg.json", [{"box": BOX, "txt": "PHỞ", "score": 0.75}], "a.jpg", 0.75),
-    ],
-)
-def test_each_format_gives_the_same_word(write, name, content, source, confidence):
-    (entry,) = read_member(write(name, content))
-    (word,) = entry.words
-    assert (entry.source, entry.page, word.text, word.confidence) == (source, 1, "PHỞ", confidence)
-    assert np.array_equal(word.polygon, BOX)
-
-
-@pytest.mark.parametrize("content", ["", "null", "[]", "[null]", "[[]]"])
-def test_a_picture_without_text(write, content):
-    assert read_member(write("a.json", content)) == [Entry("a", ())]
-
-
-@pytest.mark.parametrize("text", ["2024", "45,000", "45,500đ", "1,200,000", "1,250,500", "so,", "007", ""])
-@pytest.mark.parametrize("confidence", ["", "0.9,"])
-def test_icdar_text_may_look_like_coordinates(write, text, confidence):
-    (word,) = read_member(write("a.txt", f"{ROW},{confidence}{text}"))[0].words
-    assert (word.text, len(word.polygon)) == (text, 4)
-
-
-def test_icdar_polygons_may_have_any_number_of_points(write):
-    (entry,) = read_member(write("a.txt", f"{ROW},5,25,five\n{ROW},5,30,5,20,0.5"))
-    assert [(word.text, len(word.polygon)) for word in entry.words] == [("five", 5), ("0.5", 6)]
-
-
-def test_a_curved_line_and_a_vertical_one_are_cut_along_their_length():
-    placed = arc("CÔNG TY SỮA VIỆT", 300, 300, 200, 40)
-    for word, true in zip(
-        in_words([words_of(line_polygon(contours_of(placed)), "CÔNG TY SỮA VIỆT", 1)])[0], placed, strict=True
-    ):
-        assert iou(word.polygon, true.quad) > 0.7
-    ((upper, lower),) = in_words([words_of([[0, 0], [40, 0], [40, 300], [0, 300]], "NHÀ NGHỈ", 1)])
-    assert max(y for _, y in upper.polygon) < min(y for _, y in lower.polygon)
-
-
 def test_degenerate_regions_are_fused_like_any_other(write, fuse):
     write("east/a.txt", "5,5,5,5,5,5,5,5,a dot\n0,0,90,30,90,0,0,30,bow tie\n0,50,90,50,40,50,a line")
     write("sast/a.txt", f"{ROW},PHỞ")
     status, (page,), _ = fuse("east", "sast")
     assert status == 0
     assert {"dot", "line"} <= {word["text"] for word in page["words"]}
-
-
-def test_our_paddle_labels_read_back(write):
-    (entry,) = read_member(write("Label.txt", export(MENU.page("menu.png"), "paddle")))
-    assert [word.text for word in entry.words] == MENU.texts
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (f"{ROW},fine\nhello", "a.txt, line 2: expected x1,y1"),
-        ('a.jpg\t[{"points": [[1, 2]], "transcription": "x"}]', "line 1: a polygon needs three points"),
-        ('a.jpg\t[{"points', "line 1: Unterminated"),
-        ('{"source": "a.jpg"}', "line 1: the key 'words' is missing"),
-        ({"texts": []}, "the key 'rec_polys' is missing"),
-        ([{"box": BOX, "txt": "x", "score": 95}], "from 0 to 1, not 95"),
-    ],
-)
-def test_a_bad_file_is_named_with_its_line(write, content, message):
-    with pytest.raises(BadOptionError, match=message):
-        read_member(write("a.txt", content))
-
-
-def matched(*members):
-    groups = match([[Entry(name, ()) for name in names] for names in members])
-    return [[entry.source for entry in group.values()] for group in groups]
-
-
-def test_names_match_whatever_their_folders_and_suffixes():
-    decomposed = unicodedata.normalize("NFD", "C:\\ảnh\\phở.JPG")
-    assert matched(["x/phở.jpg", "x/v1.2.png"], ["v1.2", decomposed]) == [
-        ["x/phở.jpg", decomposed],
-        ["x/v1.2.png", "v1.2"],
-    ]
-
-
-def test_images_of_one_name_are_told_apart_by_the_rest_of_the_path():
-    assert matched(["p/a/1.jpg", "p/b/1.jpg"], ["b/1", "a/1"]) == [["p/a/1.jpg", "a/1"], ["p/b/1.jpg", "b/1"]]
-    assert matched(["1.jpg", "1.png"], ["1.png"]) == [["1.jpg"], ["1.png", "1.png"]]
-    assert matched(["1.jpg", "a/1.jpg"], ["a/1.jpg", "1.jpg"]) == [["1.jpg"] * 2, ["a/1.jpg"] * 2]
-
-
-@pytest.mark.parametrize("members", [(["a/1.jpg", "b/1.jpg"], ["1"]), (["1.jpg", "1.png"], ["1"]), (["1.jpg"] * 2,)])
-def test_an_ambiguous_name_is_refused(members):
-    with pytest.raises(BadOptionError, match="cannot tell"):
-        matched(*members)
 
 
 def test_an_image_that_one_member_lacks_is_kept_and_mentioned(write, fuse):

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
+from signspot.labels.regions import Region
 from signspot_client import Word
 from signspot_client.results import Polygon
 
 UNKNOWN_CONFIDENCE = 0.5  # loses to a sure reading, and beats a doubtful one
-MAX_COORDINATE = 1e7
+IGNORED = "###"
 
 
 @dataclass(frozen=True)
@@ -28,20 +29,21 @@ class Entry:
         return replace(self, words=tuple(replace(w, confidence=round(w.confidence * factor, 5)) for w in self.words))
 
 
-def words_of(points: Any, text: str, confidence: float | None) -> list[Word]:
-    """A region as a `Word`, though it may be a whole line. Nothing if it is marked to be ignored."""
-    text = unicodedata.normalize("NFC", text).strip()
-    if text == "###":
-        return []
-    points = np.array(points, float).reshape(-1, 2)
-    if len(points) < 3 or not (abs(points) < MAX_COORDINATE).all():
-        raise ValueError(f"a polygon needs three points or more, in pixels, not {points.ravel().tolist()[:8]}")
-    confidence = UNKNOWN_CONFIDENCE if confidence is None else float(confidence)
+def words_of(regions: Iterable[Region]) -> tuple[Word, ...]:
+    """Each region that is not marked to be ignored, as a `Word`, though it may be a whole line."""
+    return tuple(_word(region) for region in regions if region.text.strip() != IGNORED)
+
+
+def _word(region: Region) -> Word:
+    text = unicodedata.normalize("NFC", region.text).strip()
+    if len(region.points) < 3:
+        raise ValueError(f"a polygon needs three points or more, not {len(region.points)}")
+    confidence = UNKNOWN_CONFIDENCE if region.confidence is None else float(region.confidence)
     if not 0 <= confidence <= 1:
         raise ValueError(f"a confidence runs from 0 to 1, not {confidence}")
     # A detector's box without text must not beat a reading of the same word.
-    return [Word(text, confidence if text else 0.0, to_polygon(points))]
+    return Word(text, confidence if text else 0.0, rounded_polygon(region.points))
 
 
-def to_polygon(points: np.ndarray) -> Polygon:
+def rounded_polygon(points: np.ndarray) -> Polygon:
     return tuple((x, y) for x, y in points.round(1).tolist())
