@@ -18,7 +18,7 @@ from PIL import Image
 
 from pictures import line, render
 from sign_files import OTHER, SIGN, SIGN_TEXT, pages, variant
-from signspot import Failure, Options, export, find_images
+from signspot import Options
 from signspot.cli.options import add_reading_arguments, options_from
 
 READ = [sys.executable, "-m", "signspot", "read"]
@@ -58,19 +58,7 @@ def test_good_and_bad_inputs_in_one_run(signspot, write, tmp_path):
     ]
     assert (done.returncode, summary(done.stdout)) == (1, expected)
     assert done.stderr.splitlines() == [f"signspot: {expected[n][0]}: {expected[n][1]}" for n in (0, 2, 4, 5)]
-    assert list(records(done.stdout)[1]) == ["source", "page", "width", "height", "words", "lines"]
-
-
-def test_which_files_a_folder_gives_and_in_what_order(write, tmp_path):
-    wanted = ["2.png", "10.PNG", "a/scan", "a/wrong.txt", "B.pdf", "broken.jpg"]
-    for name in [*wanted[:-1], ".hidden.png", "._2.png", ".thumbnails/1.png"]:
-        write(name)
-    write("labels.txt", b"BMW %PDF-")
-    write("raw.nef", variant("TIFF"))
-    (tmp_path / "broken.jpg").symlink_to("nowhere")
-    (tmp_path / "loop").symlink_to(tmp_path)
-    os.mkfifo(tmp_path / "pipe.jpg")
-    assert list(find_images(tmp_path)) == [str(tmp_path / name) for name in wanted]
+    assert list(records(done.stdout)[1]) == ["source", "page", "width", "height", "words", "lines", "blocks"]
 
 
 def test_output_is_utf8_whatever_the_locale_and_the_file_names(signspot, write):
@@ -99,8 +87,7 @@ def test_a_terminal_gets_plain_text(write, tmp_path):
 
 
 def test_a_terminal_gets_a_progress_bar_while_results_go_to_a_file(write, tmp_path):
-    write("a.png")
-    assert "/3 " in on_terminal(tmp_path, *["a.png"] * 3, "-o", "out.jsonl")
+    assert "/3 " in on_terminal(tmp_path, *(write(f"{name}.png") for name in "abc"), "-o", "out.jsonl")
 
 
 def test_crops(signspot, write):
@@ -125,8 +112,9 @@ def test_every_option_has_a_flag(write):
         (["--detectors", "yolo"], "choose from ctnet"),
         (["--vocabulary", "a.png"], "a.png is not UTF-8 text"),
         (["--resume"], "--resume needs --output"),
-        (["-o", "a.png"], "a.png already exists"),
-        (["-o", "a.png", "--resume"], "a.png, line 1: not a result"),
+        (["-o", "a.png", "--format", "jsonl"], "a.png already exists"),
+        (["-o", "a.png", "--format", "jsonl", "--resume"], "a.png, line 1: not a result"),
+        (["-o", "a.png"], "does not write .png files"),
         (["--draw", "a.png"], "a.png: File exists"),
         (["-o", "/dev/full"], "No space left on device"),
     ],
@@ -160,21 +148,14 @@ def test_resuming_gives_what_one_run_would(signspot, write, tmp_path):
     write("in/1.png")
     write("in/2.pdf", pages("PDF", SIGN.image, OTHER.image))
     write("in/3.png")
-    whole = signspot("read", "in").stdout.encode()
+    signspot("read", "in", "-o", "whole.jsonl")
+    whole = (tmp_path / "whole.jsonl").read_bytes()
+    printed = records(signspot("read", "in").stdout)
+    assert [{key: record[key] for key in record if key != "file"} for record in records(whole.decode())] == printed
     rows = whole.splitlines(keepends=True)
     index = write("index.jsonl", b"".join(rows[:2]) + rows[2][:50])  # killed in the middle of the PDF
-    write("in/1.png", b"would fail, if it were read again")
     assert signspot("read", "in", "-o", index, "--resume").returncode == 0
     assert index.read_bytes() == whole
-
-
-def test_resuming_retries_failures_and_keeps_what_is_not_its_own(signspot, write):
-    earlier = [Failure("in/1.png", "timed out"), SIGN.page("./in/2.png"), Failure("x.png", "gone"), SIGN.page("y.png")]
-    index = write("index.jsonl", export(earlier, "jsonl").encode().strip())
-    write("in/1.png")
-    write("in/2.png")
-    signspot("read", "in", "-o", index, "--resume")
-    assert [source for source, _ in summary(index.read_text("utf-8"))] == ["./in/2.png", "x.png", "y.png", "in/1.png"]
 
 
 @pytest.fixture

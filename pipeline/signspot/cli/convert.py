@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 import argparse
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
-from signspot.cli.output import add_output_arguments, with_plain_file_errors, write_results
-from signspot.index.saved import saved_results
+from signspot.cli.output import add_output_arguments, format_from, with_plain_file_errors, write_results
+from signspot.index.records import seen_from_here
+from signspot_client import Result
+from signspot_client.saved import open_saved, parse_saved
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,5 +25,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 @with_plain_file_errors
 def run(args: argparse.Namespace) -> int:
-    results = list(saved_results(args.results))
-    return write_results(args, results, list({result.source for result in results}))
+    """Goes through the file twice, so as to hold only its sources: the outputs are named by them all."""
+    format_from(args)
+    with _rewindable(args.results) as file:
+
+        def results() -> Iterator[Result]:
+            file.seek(0)
+            return seen_from_here(parse_saved(file, args.results), args.results)
+
+        sources = Counter(result.source for result in results())
+        # No more than were counted, since a run may still be adding to the file.
+        return write_results(args, islice(results(), sources.total()), list(sources))
+
+
+@contextmanager
+def _rewindable(path: Path) -> Iterator[TextIO]:
+    with open_saved(path) as file:
+        if file.seekable():
+            yield file
+            return
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors=file.errors) as copy:
+            shutil.copyfileobj(file, copy)
+            yield copy

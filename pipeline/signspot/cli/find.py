@@ -7,10 +7,11 @@ import sys
 from pathlib import Path
 
 from signspot.cli.output import with_plain_file_errors
-from signspot.index.saved import saved_results
+from signspot.index.records import seen_from_here
 from signspot.index.search import matching_lines, nearest_lines
 from signspot.outputs.writer import printable, title_of
 from signspot_client import Line, Page
+from signspot_client.saved import read_saved
 
 MIN_LIKENESS = 0.7
 SUGGESTIONS = 5
@@ -25,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Like grep, exits with 1 if there is no match."""
     found, near = False, []
-    for page in (result for path in args.results for result in saved_results(path) if isinstance(result, Page)):
+    results = (result for path in args.results for result in seen_from_here(read_saved(path), path))
+    for page in (result for result in results if isinstance(result, Page)):
         if lines := matching_lines(page, args.query):
             sys.stdout.buffer.write(f"{_row(page, lines)}\n".encode())
             sys.stdout.buffer.flush()

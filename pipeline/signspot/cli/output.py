@@ -6,17 +6,31 @@ import argparse
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
 from signspot.outputs import FORMATS, writer_type
-from signspot.outputs.files import OutputFolder
+from signspot.outputs.files import OutputFolder, is_device, locked
 from signspot.outputs.photos import Photos
 from signspot.outputs.writer import Writer, printable
 from signspot_client import BadOptionError, Failure, Page, Result, SignspotError
 
-FORMAT_OF_SUFFIX = {".txt": "text", ".csv": "csv", ".html": "html", ".htm": "html", ".hocr": "hocr", ".xml": "alto"}
+FORMAT_OF_SUFFIX = {
+    ".txt": "text",
+    ".csv": "csv",
+    ".html": "html",
+    ".htm": "html",
+    ".hocr": "hocr",
+    ".xml": "alto",
+    ".cach": "paddle",
+}
+# Whoever opened such a file would expect anything but JSON Lines.
+FOREIGN_SUFFIXES = """
+    .doc .docx .odt .rtf .md .epub .pages .xls .xlsx .xlsm .xlsb .ods .numbers .tsv .ppt .pptx .odp
+    .db .sqlite .sqlite3 .sql .parquet .feather .arrow .pkl .npy .npz .h5 .yaml .yml .toml .xhtml
+    .geojson .gpkg .gpx .kml .kmz .shp .srt .vtt .svg .mp4 .mov .mkv .avi .zip .gz .bz2 .xz .zst .tar .tgz .7z .rar
+"""
 CLOSED_PIPE = 141  # what a shell reports for a command ended by SIGPIPE
 
 
@@ -34,8 +48,25 @@ def format_from(args: argparse.Namespace) -> str:
     if args.format:
         return args.format
     if args.output:
-        return FORMAT_OF_SUFFIX.get(args.output.suffix.lower(), "jsonl")
+        return _format_of(args.output.suffix.lower())
     return "text" if sys.stdout.isatty() and not args.output_dir else "jsonl"
+
+
+def _format_of(suffix: str) -> str:
+    from signspot.images.formats import SUFFIXES  # slow to import
+
+    if suffix not in FORMAT_OF_SUFFIX and suffix in {*FOREIGN_SUFFIXES.split(), *SUFFIXES}:
+        raise BadOptionError(f"signspot does not write {suffix} files: use .jsonl, {', '.join(FORMAT_OF_SUFFIX)}")
+    return FORMAT_OF_SUFFIX.get(suffix, "jsonl")
+
+
+@contextmanager
+def claimed(path: Path, resume: bool = False, advice: str = "") -> Iterator[None]:
+    """Makes the output file this run's alone. Unless it is to be resumed, it must be new or empty."""
+    with nullcontext() if is_device(path) else locked(path):
+        if path.is_file() and path.stat().st_size and not resume:
+            raise BadOptionError(f"{path} already exists: remove it or name another file{advice}")
+        yield
 
 
 def write_results(
@@ -43,18 +74,24 @@ def write_results(
     results: Iterable[Result],
     sources: Sequence[str],
     photos: Photos | None = None,
-    append: bool = False,
+    save: Callable[[Result], None] | None = None,
 ) -> int:
-    """Writes each result as it comes, and returns the exit status. `sources` are all that the results may have."""
+    """Writes each result as it comes, and returns the exit status. `sources` are all that the results may have.
+
+    `save` takes the place of the output file or folder.
+    """
     photos, kind, status = photos or Photos(), writer_type(format_from(args)), 0
     with ExitStack() as stack:
         sinks = [_overlays(OutputFolder(args.draw, sources), photos)] if args.draw else []
-        if args.output_dir:
+        if save:
+            sinks.append(save)
+        elif args.output_dir:
             sinks.append(_file_for_each_page(OutputFolder(args.output_dir, sources), kind, photos))
         else:
             file = sys.stdout.buffer
             if args.output:
-                file = stack.enter_context(_created(args.output, append, "resume" in args))
+                stack.enter_context(claimed(args.output))
+                file = stack.enter_context(args.output.open("ab"))
             sinks.append(stack.enter_context(_document(file, kind(sources[0] if len(sources) == 1 else None, photos))))
         for result in results:
             if isinstance(result, Failure):
@@ -84,16 +121,6 @@ def with_plain_file_errors(run: Callable[[argparse.Namespace], int]) -> Callable
 def warn(message: str) -> None:
     wipe_progress_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
     print(f"{wipe_progress_bar}signspot: {printable(message)}", file=sys.stderr)
-
-
-@contextmanager
-def _created(path: Path, append: bool, can_resume: bool) -> Iterator[BinaryIO]:
-    if path.is_file() and path.stat().st_size and not append:
-        resume = ", or go on with it by --resume" if can_resume else ""
-        raise BadOptionError(f"{path} already exists: remove it or name another file{resume}")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("ab") as file:
-        yield file
 
 
 @contextmanager

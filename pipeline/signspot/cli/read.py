@@ -6,12 +6,13 @@ import argparse
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 
 from signspot.cli.options import add_reading_arguments, limit_blas_threads, reader_from
-from signspot.cli.output import add_output_arguments, format_from, with_plain_file_errors, write_results
-from signspot.index.saved import prepare_to_resume
+from signspot.cli.output import add_output_arguments, claimed, format_from, with_plain_file_errors, write_results
+from signspot.index.json_lines import JsonLinesIndex
+from signspot.outputs.files import is_device
 from signspot.outputs.photos import Photos
 from signspot_client import BadOptionError, Failure, Page, Result
 from signspot_client.sources import MAX_BYTES
@@ -22,7 +23,9 @@ STDIN = "-"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="an image, a PDF, a folder, or - for standard input")
     output = add_output_arguments(parser)
-    output.add_argument("--resume", action="store_true", help="add to a JSON Lines FILE the images that it lacks")
+    output.add_argument(
+        "--resume", action="store_true", help="add to a JSON Lines FILE the images that are new or changed"
+    )
     add_reading_arguments(parser)
 
 
@@ -30,23 +33,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     limit_blas_threads()
     warnings.filterwarnings("ignore", module=r"PIL\.")  # about odd metadata, and its own limit on pixels
-    if args.resume and not (args.output and format_from(args) == "jsonl"):
+    indexing = args.output and format_from(args) == "jsonl" and not is_device(args.output)
+    if args.resume and not indexing:
         raise BadOptionError("--resume needs --output FILE.jsonl; `signspot convert` makes other formats from that")
     if args.resume and STDIN in args.paths:
         raise BadOptionError("--resume knows images by their paths, and standard input has none")
     sources = _sources(args)
     reader = reader_from(args)
     piped = {STDIN: sys.stdin.buffer.read(MAX_BYTES + 1)} if STDIN in sources else {}
-    resuming = args.resume and args.output.is_file()
-    remaining = prepare_to_resume(args.output.resolve(), sources) if resuming else sources
-    results: Iterable[Result] = reader.read_all(piped.get(source, source) for source in remaining)
-    results = map(_explained, results)
-    # Results that scroll by on the terminal show progress by themselves.
-    if sys.stderr.isatty() and len(remaining) > 1 and (args.output or args.output_dir or not sys.stdout.isatty()):
-        results = _with_progress(results, len(remaining))
-    # Closing a client cancels its requests, which Ctrl-C would otherwise wait for.
-    with reader if isinstance(reader, AbstractContextManager) else nullcontext():
-        return write_results(args, results, sources, Photos(piped), append=args.resume)
+    with ExitStack() as stack:
+        unread, index = sources, JsonLinesIndex(args.output) if indexing else None
+        if index:
+            stack.enter_context(claimed(args.output, args.resume, ", or go on with it by --resume"))
+            unread = index.resume(sources)
+        if isinstance(reader, AbstractContextManager):
+            stack.enter_context(reader)  # closing a client cancels its requests, which Ctrl-C would otherwise wait for
+        inputs = (piped[source] if source in piped else index.note(source) if index else source for source in unread)
+        results: Iterable[Result] = map(_explained, reader.read_all(inputs))
+        # Results that scroll by on the terminal show progress by themselves.
+        if sys.stderr.isatty() and len(unread) > 1 and (args.output or args.output_dir or not sys.stdout.isatty()):
+            results = _with_progress(results, len(unread))
+        return write_results(args, results, sources, Photos(piped), index.add if index else None)
 
 
 def _sources(args: argparse.Namespace) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from pathlib import PurePath
 from typing import Any
 
 import shapely
@@ -60,7 +61,8 @@ class PaddleWriter(Writer):
             f'"points": {json.dumps(pixel_points(word.polygon, page))}, "difficult": false}}'
             for word in page.words
         )
-        return f"{printable(page.source)}{'' if page.page == 1 else f'#page={page.page}'}\t[{labels}]\n"
+        name = PurePath(page.source).as_posix() if page.source else ""  # PPOCRLabel's names have "/", even on Windows
+        return f"{printable(name)}{'' if page.page == 1 else f'#page={page.page}'}\t[{labels}]\n"
 
 
 def _paddle_string(text: str) -> str:
