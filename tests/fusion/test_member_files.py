@@ -88,6 +88,7 @@ def test_our_paddle_labels_read_back(write):
         ('a.jpg\t[{"points": [[1, 2]], "transcription": "x"}]', "line 1: a polygon needs three points"),
         ('a.jpg\t[{"points', "line 1: Unterminated"),
         ('{"source": "a.jpg"}', "line 1: not a result.*the key 'words' is missing"),
+        (f"{ROW},PHỞ,\n{ROW},BÒ,", "line 1: most texts end in a comma"),
         ({"texts": []}, "the key 'rec_polys' is missing"),
         ([{"box": BOX, "txt": "x", "score": 95}], "from 0 to 1, not 95"),
     ],

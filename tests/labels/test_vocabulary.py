@@ -4,7 +4,7 @@ from signspot import BadOptionError
 from signspot.labels.vocabulary import read_vocabulary
 
 
-@pytest.mark.parametrize("between", [",", ", ", ";", "\t", "\r", "\r\n", "\u00a0", '","', "” “", ",,\n"])
+@pytest.mark.parametrize("between", [",", ", ", ";", "\t", "\r", "\r\n", "\u00a0", '","', "” “", ",,\n", "\n\ufeff"])
 def test_words_are_parted_as_people_and_spreadsheets_part_them(tmp_path, between):
     words = ("Viettel", "45,000đ", "McDonald's", "7-Eleven", "A1", "Vinamilk")
     (tmp_path / "words").write_bytes(between.join(words).encode())

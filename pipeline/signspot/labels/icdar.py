@@ -16,7 +16,7 @@ from signspot.labels.regions import Region, box_points, points_of
 
 TEXT_MARK = "####"  # CTW1500 and Total-Text put it before the text, which settles where that starts
 NUMBER = re.compile(r"\s*[-+]?\d+(\.\d*)?(e[-+]?\d+)?\s*", re.IGNORECASE)
-PADDED = re.compile(r"\s*0\d")  # the "000" of a price
+LEADING_ZERO = re.compile(r"\s*0\d")  # the "000" of a price
 PRICE = re.compile(r"\d{1,3}(,\d{3})+[^,\d]*")
 QUOTED = re.compile(r'"(.*)"')
 BOX, QUAD = 4, 8  # coordinates
@@ -27,8 +27,8 @@ class _Row:
         self.fields = line.split(",")
         self.numbers = len(list(takewhile(NUMBER.fullmatch, self.fields)))
         self.paired = self.numbers // 2 * 2
-        rest = self.text_from(self.numbers)
-        self.marked = rest.startswith(TEXT_MARK) and rest != TEXT_MARK
+        self.rest = self.text_from(self.numbers)
+        self.marked = self.rest.startswith(TEXT_MARK) and self.rest != TEXT_MARK
 
     def text_from(self, position: int) -> str:
         return ",".join(self.fields[position:]).strip()
@@ -38,7 +38,7 @@ class _Row:
 
     def confidence_position(self, first: int) -> int | None:
         """After the last whole point. A fraction is the best sign of one; next a 0 or a 1; last, a number left over."""
-        places = [at for at in range(first, self.numbers, 2) if not PADDED.match(self.fields[at])]
+        places = [at for at in range(first, self.numbers, 2) if not LEADING_ZERO.match(self.fields[at])]
         in_range = [at for at in places if 0 <= float(self.fields[at]) <= 1]
         fractions = [at for at in in_range if not self.fields[at].strip().isdigit()]
         left_over = [at for at in places if at == self.numbers - 1 and not re.match(r"\d|$", self.text_from(at + 1))]
@@ -57,7 +57,8 @@ class IcdarDialect:
     confidences: bool
     rails: bool  # each point along the top has one along the bottom
     texts: bool  # False for a detector's bare polygons
-    quoted: bool
+    quoted: bool  # every text is
+    padded: bool  # most texts end in a comma
 
     @classmethod
     def of(cls, files: Mapping[Path, str], results: bool = False) -> IcdarDialect:
@@ -77,7 +78,8 @@ class IcdarDialect:
             confidences=confidences,
             rails=all(row.paired % 4 == 0 or row.marked or row.price_at(row.paired - 2) for row in rows),
             texts=any(row.paired < len(row.fields) for row in rows),
-            quoted=all(QUOTED.fullmatch(row.text_from(row.numbers)) for row in rows),
+            quoted=all(QUOTED.fullmatch(row.rest) for row in rows),
+            padded=sum(row.rest.endswith(",") for row in rows) > max(len(rows) / 2, 1),
         )
 
     def parse(self, line: str) -> Region:
@@ -86,6 +88,10 @@ class IcdarDialect:
         one_missing = count == QUAD - 2 and count < row.numbers < len(row.fields)
         if one_missing or not 0 < count <= row.numbers:
             raise ValueError("expected x1,y1,...,x4,y4,text")
+        if self.padded and row.rest.endswith(",") and not row.marked:
+            raise ValueError(
+                f"most texts end in a comma: remove a spreadsheet's empty cells, or start with {TEXT_MARK}"
+            )
         points = points_of(row.fields[:count])
         confidence = float(row.fields[count]) if self.confidences else None
         text = self._plain(row.text_from(count + self.confidences))

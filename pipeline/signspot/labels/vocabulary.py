@@ -9,7 +9,7 @@ from pathlib import Path
 from signspot.labels.text_files import read_text
 
 # A comma between digits belongs to a number, as in "45,000đ".
-SEPARATOR = re.compile(r'[\s;"“”]|(?<!\d),|,(?!\d)')
+SEPARATOR = re.compile(r'[\s\ufeff;"“”]|(?<!\d),|,(?!\d)')
 
 
 def read_vocabulary(path: Path) -> tuple[str, ...]:
