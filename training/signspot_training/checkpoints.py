@@ -10,9 +10,16 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import nn
 
-from signspot_training.networks import Abinet, Detector, Sast, Spin, Svtr
+from signspot_training.networks import Abinet, Detector, LineReader, Sast, Spin, Svtr
 
-MODELS: dict[str, type[nn.Module]] = {"detector": Detector, "svtr": Svtr, "abinet": Abinet, "spin": Spin, "sast": Sast}
+MODELS: dict[str, type[nn.Module]] = {
+    "detector": Detector,
+    "line": LineReader,
+    "svtr": Svtr,
+    "abinet": Abinet,
+    "spin": Spin,
+    "sast": Sast,
+}
 
 
 def save_checkpoint(model: nn.Module, config: dict[str, Any], path: Path) -> None:

@@ -39,7 +39,7 @@ def _under_data(path: Path, info: ValidationInfo) -> Path:
 
 DataPath = Annotated[Path, AfterValidator(_under_data)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Member = Literal["svtr", "abinet", "spin"]
+Member = Literal["line", "svtr", "abinet", "spin"]
 
 
 class Section(BaseModel):
@@ -70,11 +70,15 @@ class Run(Section):
 class Language(Section):
     share: PositiveFloat = 1
     words: DataPath | None = None  # lines of `word[<TAB>frequency]`; without it, wordfreq's list for the language
+    sentences: list[DataPath] = []  # files of running text, a sentence or a few words to a line
+    places: DataPath | None = None  # a place name to a line, for addresses
     flatten: Share = 0.4  # words are drawn by frequency to this power
 
 
 class Rendering(Section):
     fonts: list[DataPath]
+    print_fonts: list[DataPath] = []  # those that documents are set in; without any, `fonts` serve
+    other_fonts: list[DataPath] = []  # of other scripts and pictograms, which the recognizers learn not to spell
     backgrounds: DataPath | None = None
     languages: dict[str, Language] = Field(min_length=1)
 
@@ -85,6 +89,7 @@ class Source(Section):
     skip: list[str] = []  # patterns of image names to leave out
     hold_out: NonNegativeInt = 0  # leaves out the images that a validation with this `every` takes
     trust: Share = 1  # weight of the unlabelled background; under 1 where the labels miss words
+    cased: bool = True  # false where the labels' case is not what is printed; only the line reader heeds it
     long_side: PositiveInt = 900  # the size around which the detector sees these photos
 
     def kept(self, items: list[Item]) -> list[Item]:
@@ -123,6 +128,7 @@ class RecognizerRecipe(Recipe):
     task: Literal["recognizers"]
     members: dict[Member, Annotated[float, Field(gt=0, le=1)]] = Field(min_length=1)  # the share of a batch each sees
     widths: list[Literal[64, 96, 192, 384]] = Field([96, 64, 192, 96, 64, 96, 192, 96, 96, 384], min_length=1)
+    full_alphabet: bool = False  # adds the default letters that the starting weights lack
     learn_new_letters: bool = True  # else words with letters outside the alphabet are counted and left out
     blanks: Share = 0.015  # crops without text, which read as ""
     distillation: Share = 0  # the share of SVTR's loss that follows ABINet's readings, and not the labels

@@ -84,6 +84,12 @@ def _describes(identity: str, recipe: Recipe) -> bool:
         return False
 
 
+def _on(device: torch.device, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _on(device, part) for key, part in value.items()}
+    return value.to(device, non_blocking=True) if isinstance(value, Tensor) else value
+
+
 class _Batches(Dataset):
     def __init__(self, job: Job, seed: str) -> None:
         self.job, self.seed = job, seed
@@ -152,7 +158,7 @@ class Trainer:
     def _descend(self, batch: Batch, progress: float) -> dict[str, Tensor]:
         device = self.processes.device
         torch.manual_seed(hash((self.run.seed, self.processes.rank, self.step)))
-        batch = {k: v.to(device, non_blocking=True) if isinstance(v, Tensor) else v for k, v in batch.items()}
+        batch = _on(device, batch)
         with torch.autocast(device.type, torch.bfloat16, self._mixed, cache_enabled=False):
             losses = self.job.losses(batch)
         torch.stack([loss.float() for loss in losses.values()]).sum().backward()

@@ -53,10 +53,10 @@ def compress(images: Tensor, coarseness: Tensor) -> Tensor:
     return (planes[:, :1] + 2.5 * planes[:, 1:])[..., :height, :width]
 
 
-def shrink(crops: Tensor, rows: int) -> Tensor:
-    """The crops as if they had been photographed `rows` pixels high."""
+def shrink(crops: Tensor, rows: int, squeeze: tuple[float, float]) -> Tensor:
+    """The crops as if they had been photographed `rows` pixels high, and within `squeeze` times as wide."""
     draw, size = Draws(crops), crops.shape[2:]
-    columns = min(round(rows * size[1] / size[0] * whole_number(11, 18) / 10), size[1])
+    columns = min(round(rows * size[1] / size[0] * whole_number(*(round(10 * end) for end in squeeze)) / 10), size[1])
     small = F.adaptive_avg_pool2d(crops, (rows, columns))
     contrast = small.std((2, 3), keepdim=True).mean(1, keepdim=True)
     small = small + torch.randn_like(small[:, :1]) * draw.uniform(0, 0.12) * contrast
@@ -66,17 +66,22 @@ def shrink(crops: Tensor, rows: int) -> Tensor:
     return F.interpolate(small, size, mode="bilinear")
 
 
-def photograph(crops: Tensor, sharpness: Tensor) -> Tensor:
+def photograph(
+    crops: Tensor,
+    sharpness: Tensor,
+    heights: tuple[tuple[int, int], ...] = SHRUNK_HEIGHTS,
+    squeeze: tuple[float, float] = (1.1, 1.8),
+) -> Tensor:
     """Damages word crops, which come in random order. One that is already poor (`sharpness` near 0) is spared."""
     draw, size = Draws(crops), crops.shape[2:]
     crops = crops * (1 + 0.15 * draw.field(1, (2, 4), size) * draw.chance(0.4))
-    rows, columns = (torch.arange(count, device=crops.device) for count in size)
-    covered = ((columns - draw.uniform(0, size[1])).abs() < draw.uniform(1, 5)) & draw.chance(0.1)
-    covered = covered & ((rows[:, None] - draw.uniform(0, size[0])).abs() < draw.uniform(2, 20))
+    y, x = (torch.arange(count, device=crops.device) for count in size)
+    covered = ((x - draw.uniform(0, size[1])).abs() < draw.uniform(1, 5)) & draw.chance(0.1)
+    covered = covered & ((y[:, None] - draw.uniform(0, size[0])).abs() < draw.uniform(2, 20))
     crops = torch.where(covered, draw.uniform(0, 1, 3), crops)
     crops = blur(crops, 0.3 + draw.uniform(0, 1) ** 1.6 * (1 + 1.2 * sharpness) * draw.chance(0.25 + 0.4 * sharpness))
-    groups = zip(crops.tensor_split(len(SHRUNK_HEIGHTS)), SHRUNK_HEIGHTS, strict=True)
-    shrunk = torch.cat([shrink(group, whole_number(*heights)) for group, heights in groups if len(group)])
+    groups = zip(crops.tensor_split(len(heights)), heights, strict=True)
+    shrunk = torch.cat([shrink(group, whole_number(*rows), squeeze) for group, rows in groups if len(group)])
     crops = torch.where(draw.chance(0.1 + 0.42 * sharpness), shrunk, crops)
     grey = crops.mean(1, keepdim=True)
     bled = grey + F.interpolate(F.avg_pool2d(crops - grey, 4), size, mode="bilinear")

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
@@ -20,6 +20,8 @@ from signspot_training.config import Source
 from signspot_training.datasets import Scene, WordCrop, holds_words, read_scenes, read_words
 from signspot_training.datasets.outlines import contours_of
 from signspot_training.datasets.pictures import load_pixels
+
+T = TypeVar("T")
 
 MAX_ASPECTS = {96: 4.0, 192: 8.0, 384: math.inf}
 SHORT_ASPECT = 2.4
@@ -90,7 +92,7 @@ def _boxed(rng: Random, contour: np.ndarray) -> np.ndarray:
     return from_box(*level.min(0), *level.max(0)) @ turn
 
 
-def _blanks(rng: Random, image: np.ndarray, contours: np.ndarray) -> Iterator[np.ndarray]:
+def blank_boxes(rng: Random, image: np.ndarray, contours: np.ndarray) -> Iterator[np.ndarray]:
     for _ in range(4):
         height = rng.uniform(10, 80)
         size = np.array([height * rng.uniform(0.6, 6), height])
@@ -111,15 +113,19 @@ def _from_scene(scene: Scene, fully_labelled: bool) -> list[Word]:
             boxes = [_boxed(rng, contour) for _ in range(BOXED_VIEWS if _is_curved(contour) else 0)]
             words += [cut(image, box, label.text, 0, height * height / float(heights(box))) for box in boxes]
     if fully_labelled:
-        words += [cut(image, box, "", 0, 30) for box in _blanks(rng, image, contours)]
+        words += [cut(image, box, "", 0, 30) for box in blank_boxes(rng, image, contours)]
     return words
 
 
-def load_words(source: Source) -> list[Word]:
+def cut_source(source: Source, from_crop: Callable[[WordCrop], list[T]], from_scene: Callable[..., list[T]]) -> list[T]:
     with ProcessPoolExecutor(None, get_context("fork"), cv2.setNumThreads, (0,)) as pool:
         if holds_words(source.path):
-            groups = pool.map(_from_crop, source.kept(read_words(source.path)), chunksize=200)
+            groups = pool.map(from_crop, source.kept(read_words(source.path)), chunksize=200)
         else:
-            from_scene = partial(_from_scene, fully_labelled=source.trust == 1)
-            groups = pool.map(from_scene, source.kept(read_scenes(source.path)), chunksize=8)
+            cut_scene = partial(from_scene, fully_labelled=source.trust == 1)
+            groups = pool.map(cut_scene, source.kept(read_scenes(source.path)), chunksize=8)
         return [word for group in groups for word in group]
+
+
+def load_words(source: Source) -> list[Word]:
+    return cut_source(source, _from_crop, _from_scene)

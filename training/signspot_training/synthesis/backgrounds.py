@@ -31,3 +31,13 @@ class Backgrounds:
         rows, columns = (max(round(side * share), 1) for side in photo.shape[:2])
         top, left = rng.randint(0, photo.shape[0] - rows), rng.randint(0, photo.shape[1] - columns)
         return cv2.resize(photo[top : top + rows, left : left + columns], (width, height))
+
+    def band(self, rng: Random, width: int, height: int) -> np.ndarray:
+        """Parts of two photos side by side, in their own proportions."""
+        halves = []
+        for photo in rng.choices(self._photos, k=2):
+            columns = max(round(photo.shape[1] * 0.25 ** rng.random()), 1)
+            rows = min(max(2 * columns * height // width, 1), len(photo))
+            top, left = rng.randint(0, len(photo) - rows), rng.randint(0, photo.shape[1] - columns)
+            halves.append(cv2.resize(photo[top : top + rows, left : left + columns], (width // 2, height)))
+        return np.concatenate(halves, 1)
