@@ -15,7 +15,6 @@ from pictures import line, render
 from signspot import Options, Reader
 from signspot.cli.main import main
 from signspot.networks.weights import Weights
-from signspot.recognition.alphabet import LETTERS
 from signspot_training.config import RECIPES, load_recipe
 from signspot_training.datasets import Label, Scene, read_scenes, read_words
 from signspot_training.detection.job import DetectorJob
@@ -156,8 +155,8 @@ def test_a_bad_recipe_is_explained(recipe_file, tmp_path, capsys, change, messag
 
 @pytest.mark.parametrize("name", ["svtr", "abinet"])
 def test_new_letters_leave_the_old_ones_as_they_were(shipped, name):
-    crops = torch.rand(1, 3, 48, 96)
-    old, new = (model.eval()(crops) for model in (shipped[name], with_letters(shipped[name], LETTERS + "üЖ")))
+    crops, letters = torch.rand(1, 3, 48, 96), shipped[name].options["letters"]
+    old, new = (model.eval()(crops) for model in (shipped[name], with_letters(shipped[name], letters + "šЖ")))
     old, new = (old, new) if name == "svtr" else (old.vision, new.vision)
     assert new.shape[-1] == old.shape[-1] + 2
     torch.testing.assert_close(new[..., :-2], old, atol=1e-4, rtol=0)

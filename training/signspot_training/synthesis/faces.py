@@ -38,7 +38,9 @@ class Face:
         self.regular = self._font.getname()[1] in ("Regular", "Book")
         self.monospaced = self._font.getlength("i") == self._font.getlength("W")
         self.family = (self._font.getname()[0] or path.stem).split()[0]
-        self.capitals_only = self.glyph("x").top <= 0.85 * self.glyph("H").top  # its small letters are capitals too
+        # Its small letters are capitals too, if they are as tall and have no tails.
+        tail = self.glyph("p").top + len(self.glyph("p").ink)
+        self.capitals_only = self.glyph("x").top <= 0.85 * self.glyph("H").top and tail < EM / 16
 
     def glyph(self, letter: str) -> Glyph:
         if letter not in self._glyphs:

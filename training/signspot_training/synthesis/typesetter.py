@@ -23,8 +23,9 @@ X_HEIGHT = EM // 2  # no word's box is lower, or a dash would fill its crop
 ATTEMPTS = 200
 # Most real signs are set in a few plain families.
 COMMON_FAMILIES = {"Liberation", "Arimo", "Nimbus", "Anton", "Oswald", "Montserrat", "Roboto", "Jost", "URW", "Open"}
-OFFICE_FAMILIES = {"Liberation", "Tinos", "Arimo", "TeXGyreTermes", "TeXGyreHeros"}  # like Times and Arial
-DOTS_TO_THE_EM = (9, 10, 11, 14, 16, 22)  # the first two have no room for stacked accents
+OFFICE_FAMILIES = {"Liberation", "Tinos", "Arimo", "TeX"}  # like Times and Arial
+DOTTED_FAMILIES = {"Doto", "VT323", "DotGothic16"}  # already made of dots, which a second grid would garble
+DOTS_TO_THE_EM = (9, 10, 11, 14, 16, 22)  # the first three have no room for stacked accents
 CAPITAL_MU = "µ".upper()  # which looks like M
 
 
@@ -131,8 +132,8 @@ class Typesetter:
         receipt = printed and rng.random() < (0.1 if language.vocabulary.vietnamese else 0.35)
         face = (language.receipts if receipt else language.documents if printed else language.signs).draw(rng)
         upper = face.capitals_only or rng.random() < (0.45 if receipt else 0.15 if printed else 0.5)
-        if (receipt and rng.random() < 0.6) or rng.random() < 0.015:
-            face = face.dotted(rng.choice(DOTS_TO_THE_EM[2 * language.vocabulary.vietnamese :]), rng.random() < 0.4)
+        if rng.random() < (0.6 if receipt else 0.015) and face.family not in DOTTED_FAMILIES:
+            face = face.dotted(rng.choice(DOTS_TO_THE_EM[3 * language.vocabulary.vietnamese :]), rng.random() < 0.4)
         case = str.upper if upper else string.capwords if not printed and rng.random() < 0.25 else str
         spacing = rng.choice([0, 0, 0, rng.uniform(-1.5, 1.5), rng.uniform(-1, 2) if printed else rng.uniform(-2.5, 5)])
         space = max(face.glyph(" ").advance, 0.2 * EM) * rng.choice([1, 1, 1, rng.uniform(0.8, 1), rng.uniform(1, 2.2)])
