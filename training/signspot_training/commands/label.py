@@ -8,13 +8,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from signspot.networks.weights import SHIPPED
+from signspot.reader import Reader
+from signspot_client import Options
 from signspot_training.commands.errors import as_message
 from signspot_training.datasets import Scene, read_scenes
 from signspot_training.datasets.pictures import list_images
 from signspot_training.datasets.writing import require_empty, unique_names, write_scene
 from signspot_training.labelling import relabel
-from signspot_training.processes import best_device
-from signspot_training.starting import load_networks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,9 +28,8 @@ def run(args: argparse.Namespace) -> int:
         require_empty(args.out)
         photos = list_images(args.photos) if args.photos.is_dir() else []
         scenes = [Scene(image, [], as_displayed=True) for image in photos] or read_scenes(args.photos)
-        networks = {name: network.to(best_device()) for name, network in load_networks(args.weights).items()}
-        if missing := {"detector", "svtr", "abinet"} - networks.keys():
-            raise ValueError(f"{args.weights} lacks {', '.join(sorted(missing))}")
+        reader = Reader(Options(preset="accurate"), weights=args.weights)
         for scene, name in tqdm(list(zip(scenes, unique_names(scenes), strict=True)), disable=None):
-            write_scene(relabel(scene, networks["detector"], [networks["svtr"], networks["abinet"]]), name, args.out)
+            image = scene.pixels()
+            write_scene(relabel(scene, image, reader.read(image).words), name, args.out)
     return 0
