@@ -13,7 +13,9 @@ from signspot_training.starting import load_networks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recipe", help="a TOML file, or a built-in recipe: recognizers, detector, paper, stages")
+    parser.add_argument(
+        "recipe", help="a TOML file, or a built-in recipe: recognizers, detector, documents, paper, stages"
+    )
     parser.add_argument("--out", type=Path, required=True, help="for checkpoints; a run that stopped here is resumed")
     parser.add_argument("--data", type=Path, default=Path(), help="the folder that the recipe's paths start from")
     start = parser.add_mutually_exclusive_group()

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from random import Random
 
 import cv2
 import numpy as np
 
-from signspot.geometry.contours import from_box, from_quads, no_contours
+from signspot.geometry.contours import from_box, no_contours
 from signspot_training.augmentation.views import random_view, warp
 from signspot_training.synthesis.backgrounds import Backgrounds
+from signspot_training.synthesis.pages import Compositor, Line, Page, phrase, set_words
+from signspot_training.synthesis.printers import dotted, stamp, worn
 from signspot_training.synthesis.texts import Vocabulary
 from signspot_training.synthesis.typesetter import Style, Typesetter, set_line
 
 BORDER = 24  # of a block, around its text
-LABEL_MARGIN = 2
+STAMPED_WORDS = 12  # a stamp goes only on a page with more
+STAMP_COLOURS = ((200, 20, 20), (200, 20, 20), (20, 40, 190), (110, 30, 160))
 
 
 def _paint(image: np.ndarray, ink: np.ndarray, colour: np.ndarray) -> None:
@@ -62,14 +66,13 @@ class SceneRenderer:
         image = self._paper(rng) if rng.random() < 0.12 else self._backgrounds.patch(rng, self._size, self._size, 0.6)
         taken, found = np.zeros(image.shape[:2], np.uint8), [no_contours()]
         for _ in range(rng.randint(1, 5)):
-            ink, contours = self._block(rng, rng.randint(1, 4), rng.randint(1, 4), plain=False)
+            ink, contours = self._block(rng, rng.randint(1, 4), rng.randint(1, 4))
             scale = min(math.exp(rng.uniform(-1.4, 1.3)), 1.05 * self._size / ink.shape[1])
             if rng.random() < 0.35 and ink.shape[0] < 160 and ink.shape[1] < 900:
                 ink, contours = bend(rng, ink, contours)
             target = np.array([rng.uniform(0.15, 0.85) for _ in range(2)]) * self._size
             view = random_view(rng, np.array(ink.shape[::-1]) / 2, scale, target)
-            rim = cv2.perspectiveTransform(from_box(0, 0, *ink.shape[::-1])[None, [0, 15, 16, 31]], view)
-            board = cv2.fillConvexPoly(np.zeros_like(taken), rim.astype(np.int32), (255,), cv2.LINE_AA)
+            board = self._covered(ink, view)
             if not board.any() or cv2.bitwise_and(board, taken).any():
                 continue
             taken[board > 0] = 255
@@ -84,57 +87,84 @@ class SceneRenderer:
         return image, np.concatenate(found)
 
     def page(self, rng: Random) -> tuple[np.ndarray, np.ndarray]:
-        """Running text on paper or a screen."""
-        image, scale = self._paper(rng), math.exp(rng.uniform(-1.45, 0))
-        fit = self._size / scale
-        lines, words = (rng.randint(1, max(1, min(int(fit / pitch), most))) for pitch, most in ((45, 18), (130, 9)))
-        ink, contours = self._block(rng, lines, words, plain=True)
-        if rng.random() < 0.6:
-            scale = min(scale, self._size / ink.shape[1])
-        target = np.array([rng.uniform(0.45, 0.55) for _ in range(2)]) * self._size
-        view = random_view(rng, np.array(ink.shape[::-1]) / 2, scale, target, 0.2)
+        """A document, or a scrap of one that may fill the frame or have no margin, on paper or a screen."""
+        if rng.random() < 0.65:
+            scale = math.exp(rng.uniform(-1.5, -0.1))
+            width, height = (self._size / scale * rng.uniform(least, 1) for least in (0.6, 0.4))
+            page, margin = Compositor(rng, self._typesetter, width, height).document(), rng.randint(10, 120)
+        else:
+            page, margin = Compositor(rng, self._typesetter, 0, 0).scrap(), rng.choice([0, 3, rng.randint(5, 70)])
+            scale = math.exp(rng.uniform(-1.1, 0.7) if rng.random() < 0.75 else rng.uniform(0.7, 1.8))
+        ink, contours = page.drawn((margin, margin))
+        if scale > 0.4 and rng.random() < 0.14:
+            ink = dotted(rng, ink)
+        scale = min(scale, max(self._size / max(ink.shape), 0.25))
+        view = self._page_view(rng, np.array(ink.shape[::-1]), scale)
+        sheet = self._covered(ink, view)
         ink, contours = warp(ink, contours, view, scale, self._size)
+        image = self._paper(rng)
         ground = image[0, 0].astype(float)
-        _paint(image, ink, _colour(rng, 0, 70) if ground.mean() > 150 else _contrasting(rng, ground))
+        if len(contours) > STAMPED_WORDS and rng.random() < 0.14:
+            self._stamp(rng, image, contours[rng.randrange(len(contours))].mean(0), scale)
+        ink = worn(rng, ink) if scale > 0.3 and rng.random() < 0.3 else ink
+        _paint(image, ink, _colour(rng, -30, 70) if ground.mean() > 150 else _contrasting(rng, ground))
+        if rng.random() < 0.7:  # the reader pads a picture with black
+            around = self._backgrounds.patch(rng, self._size, self._size, 0.6) * (rng.random() < 0.25)
+            image = cv2.copyTo(image, sheet, around)
         return image, contours
+
+    def _page_view(self, rng: Random, size: np.ndarray, scale: float) -> np.ndarray:
+        if rng.random() < 0.4:  # square in the corner, as the reader lays a scan
+            return np.diag([scale, scale, 1])
+        target = np.array([rng.uniform(0.45, 0.55) for _ in range(2)]) * self._size
+        return random_view(rng, size / 2, scale, target, 0.25)
+
+    def _covered(self, ink: np.ndarray, view: np.ndarray) -> np.ndarray:
+        """The part of the picture on which `view` lays this ink's rectangle."""
+        rim = cv2.perspectiveTransform(from_box(0, 0, *ink.shape[::-1])[None, [0, 15, 16, 31]], view)
+        return cv2.fillConvexPoly(np.zeros((self._size,) * 2, np.uint8), rim.astype(np.int32), (255,), cv2.LINE_AA)
+
+    def _stamp(self, rng: Random, image: np.ndarray, place: np.ndarray, scale: float) -> None:
+        """Its lettering has no label: the words to find are those that it crosses."""
+        style = replace(self._typesetter.style(rng, plain=True), case=str.upper)
+        ink = stamp(rng, set_line(rng, style, [self._typesetter.text(style, lambda words: words.word(rng))])[0])
+        scale *= rng.uniform(1.2, 2.2)
+        turn = cv2.getRotationMatrix2D((len(ink) / 2,) * 2, rng.choice([-1, 1]) * rng.uniform(10, 40), scale)
+        turn[:, 2] += place - len(ink) / 2
+        colour = np.array(rng.choice(STAMP_COLOURS)) + _colour(rng, 0, 40)
+        _paint(image, cv2.warpAffine(ink, turn, image.shape[:2]), colour)
 
     def _paper(self, rng: Random) -> np.ndarray:
         grain = self._backgrounds.patch(rng, self._size, self._size, 0.6)
-        colour = _colour(rng, 215, 275) if rng.random() < 0.7 else _colour(rng)
+        colour = _colour(rng, 215, 300) if rng.random() < 0.7 else _colour(rng)
         return cv2.add(cv2.convertScaleAbs(grain, alpha=rng.choice([0, 0, 0.06])), (*colour.tolist(), 0))  # type: ignore[call-overload]
 
     def _words(self, rng: Random, style: Style, most: int) -> list[str]:
-        def token(vocabulary: Vocabulary) -> str:
-            return vocabulary.token(rng).strip("-")
-
         def long_word(vocabulary: Vocabulary) -> str:
             return vocabulary.long_text(rng, rng.randint(15, 50)).replace(" ", "")
 
-        count = rng.randint(max(most - 2, 1), most)
-        if rng.random() < 0.07:
-            draws = [long_word, *[token] * (count // 3)]
-            return [self._typesetter.text(style, draw) for draw in rng.sample(draws, len(draws))]
-        return [self._typesetter.text(style, token) for _ in range(count)]
+        kind, count = rng.random(), rng.randint(max(most - 2, 1), most)
+        if kind < 0.06:
+            words = [self._typesetter.text(style, long_word), *phrase(rng, self._typesetter, style, count // 3)]
+            return rng.sample(words, len(words))
+        if kind < 0.2:  # a telephone number, an address, a price
+            return self._typesetter.text(style, lambda vocabulary: vocabulary.phrase(rng)).split()[:8]
+        return phrase(rng, self._typesetter, style, count)
 
-    def _block(self, rng: Random, lines: int, words: int, plain: bool) -> tuple[np.ndarray, np.ndarray]:
-        """Lines of text, one under another: the ink and the words' contours."""
-        style, leading, rows = self._typesetter.style(rng, plain), rng.randint(3, 24), []
+    def _block(self, rng: Random, lines: int, words: int) -> tuple[np.ndarray, np.ndarray]:
+        """Lines of a sign, one under another: the ink and the words' contours."""
+        style, leading, rows = self._typesetter.style(rng), rng.randint(3, 24), []
         for _ in range(lines):
-            if not plain and rng.random() < 0.5:
+            if rng.random() < 0.5:
                 style = self._typesetter.style(rng)
-            line, boxes = set_line(rng, style, self._words(rng, style, words))
-            if not plain and rng.random() < 0.6:
+            ink, boxes, _ = set_words(rng, style, self._words(rng, style, words))
+            if rng.random() < 0.6:
                 stretch = rng.uniform(0.55, 1.5) * np.array([rng.uniform(0.6, 1.2), 1])
-                size = np.ceil(stretch * line.shape[::-1]).astype(int)
-                line, boxes = cv2.resize(line, size.tolist()), boxes * np.tile(size / line.shape[::-1], 2)
-            rows.append((line, boxes + LABEL_MARGIN * np.array([-1, -1, 1, 1])))
-        width = max(line.shape[1] for line, _ in rows)
-        height = sum(len(line) + leading for line, _ in rows) - leading
-        ink = np.zeros((height + 2 * BORDER, width + 2 * BORDER), np.uint8)
-        top, centring, quads = BORDER, rng.choice([0, 0.5]), []
-        for line, boxes in rows:
-            left = BORDER + int((width - line.shape[1]) * centring)
-            ink[top : top + line.shape[0], left : left + line.shape[1]] = line
-            quads.append(boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2) + np.array([left, top]))
-            top += len(line) + leading
-        return ink, from_quads(np.concatenate(quads))
+                size = np.ceil(stretch * ink.shape[::-1]).astype(int)
+                ink, boxes = cv2.resize(ink, size.tolist()), boxes * np.tile(size / ink.shape[::-1], 2)
+            rows.append(Line(ink, boxes, 0))
+        page, top, centring = Page(), 0, rng.choice([0, 0.5, 0.5])
+        for line in rows:
+            page.write(line, -centring * line.width, top)
+            top += len(line.ink) + leading
+        return page.drawn((rng.choice([BORDER, BORDER, rng.randint(2, 60)]), BORDER))
