@@ -121,12 +121,19 @@ def _fit(whole: nn.Conv2d, rank: int, inputs: list[Tensor], outputs: list[Tensor
         return (miss.detach() * slope).sum()
 
     optimiser.step(error)
+    return _layer(whole, down.detach(), across.detach().view(count, 3, rank) * loudness[..., None])
+
+
+def _layer(whole: nn.Conv2d, down: Tensor, across: Tensor) -> Factored:
+    """From factors (rank, inputs * 3) and (outputs, 3, rank), in the form that suits 8 bits and further training."""
+    rank = len(down)
     # The channels between the two factors share one 8-bit scale. A rotation evens out their sizes.
     rotation = torch.linalg.qr(torch.randn(rank, rank, generator=torch.Generator().manual_seed(0))).Q.to(down.device)
-    layer = Factored(whole, rank).to(down.device)
+    balance = (across.std() / down.std()).sqrt()  # both will learn at one rate
     state = {
-        "down.weight": (rotation @ down).view(rank, -1, 3, 1),
-        "across.weight": ((across @ rotation.T).view(count, 3, rank) * loudness[..., None]).transpose(1, 2)[:, :, None],
+        "down.weight": (rotation @ down * balance).view(rank, -1, 3, 1),
+        "across.weight": (across @ rotation.T / balance).transpose(1, 2)[:, :, None],
     }
+    layer = Factored(whole, rank).to(down.device)
     layer.load_state_dict(state if whole.bias is None else state | {"across.bias": whole.bias})
     return layer
