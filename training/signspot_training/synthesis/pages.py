@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import string
-from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
@@ -12,14 +10,12 @@ import numpy as np
 
 from signspot.geometry.contours import from_quads
 from signspot_training.synthesis.faces import EM
-from signspot_training.synthesis.texts import Vocabulary, number
+from signspot_training.synthesis.phrases import phrase
 from signspot_training.synthesis.typesetter import X_HEIGHT, Style, Typesetter, set_line
 
 LABEL_MARGIN = 2
 # A dash or an `l` gets the box of a narrow capital, since its own would vanish when the page shrinks.
 SYMBOL_HEIGHT, LEAST_WIDTH = 30, 14
-SYMBOLS = "-----–—&&&++==%%/|:*#@×•$€£₫§<>"
-CHARACTERS = string.digits * 4 + string.ascii_uppercase + "aaxIA"
 
 
 class Line(NamedTuple):
@@ -32,18 +28,17 @@ class Line(NamedTuple):
         return self.ink.shape[1]
 
 
-def phrase(rng: Random, typesetter: Typesetter, style: Style, count: int) -> list[str]:
-    """`count` words, among them the symbols, lone characters and groups of digits that a detector is apt to drop."""
+def words_of(rng: Random, typesetter: Typesetter, style: Style, kind: str) -> list[str]:
+    """One phrase of a kind that `phrases.py` knows."""
+    return typesetter.text(style, lambda vocabulary: phrase(rng, vocabulary, kind)).split()
+
+
+def run_of_words(rng: Random, typesetter: Typesetter, style: Style, count: int) -> list[str]:
+    """`count` words, with more than their usual share of the symbols and lone characters that are easy to miss."""
     words: list[str] = []
     while len(words) < count:
-        kind = rng.random()
-        if kind < 0.07:
-            words.append(rng.choice(SYMBOLS if kind < 0.045 else CHARACTERS))
-        elif kind < 0.12:
-            words += typesetter.text(style, lambda vocabulary: vocabulary.phrase(rng)).split()
-        else:
-            words.append(typesetter.text(style, lambda vocabulary: vocabulary.token(rng)))
-    return [word if style.face.letters.issuperset(word) else "0" for word in words[:count]]
+        words += words_of(rng, typesetter, style, rng.choices(["phrase", "token", "lone"], [3, 6, 1])[0])
+    return words[:count]
 
 
 def set_words(rng: Random, style: Style, words: list[str]) -> Line:
@@ -120,34 +115,28 @@ class Compositor:
         """One character, one word, a few short lines, or letters set far apart."""
         rng, kind = self._rng, self._rng.random()
         if kind < 0.15:
-            self._page.write(set_words(rng, self._style, [rng.choice(CHARACTERS)]), 0, 0)
+            self._page.write(self._cell(rng.choice(["1", "1", "capital", "lone"])), 0, 0)
             return self._page
-        style = replace(self._style, case=str.upper, spacing=rng.uniform(0.2, 1.1) * EM) if kind > 0.8 else self._style
+        spaced = replace(self._style, case=str.upper, spacing=rng.uniform(0.2, 1.1) * EM)
         for row in range(rng.choice([1, 1, 2, 3, 4])):
-            count = rng.randint(1, 3) if kind < 0.4 or kind > 0.8 else rng.randint(2, 6)
-            words = [self._text(style, Vocabulary.word) for _ in range(count)] if kind > 0.8 else self._words(count)
-            self._page.write(set_words(rng, style, words), 0, row * self._pitch)
+            if kind > 0.83:
+                line = set_words(rng, spaced, words_of(rng, self._typesetter, spaced, "words"))
+            else:
+                line = self._line(rng.randint(1, 2 if kind < 0.35 else 7), self._style)
+            self._page.write(line, 0, row * self._pitch)
         return self._page
 
     def _print_style(self) -> Style:
-        style = self._typesetter.style(self._rng, plain=self._rng.random() < 0.9)
-        space = style.face.glyph(" ").advance if " " in style.face.letters else 0
-        gap = max(space, EM / 4.5) * self._rng.choice([1, 1, self._rng.uniform(0.85, 1.7)])
-        return replace(style, gap=gap, wobble=0, initial=1)
-
-    def _text(self, style: Style, draw: Callable[[Vocabulary, Random], str]) -> str:
-        return self._typesetter.text(style, lambda vocabulary: draw(vocabulary, self._rng))
+        return replace(self._typesetter.line_style(self._rng, printed=self._rng.random() < 0.85), wobble=0, initial=1)
 
     def _words(self, count: int) -> list[str]:
-        return phrase(self._rng, self._typesetter, self._style, count)
+        return run_of_words(self._rng, self._typesetter, self._style, count)
 
-    def _line(self, count: int, style: Style | None = None) -> Line:
-        style = style or self._style
-        return set_words(self._rng, style, phrase(self._rng, self._typesetter, style, count))
+    def _line(self, count: int, style: Style) -> Line:
+        return set_words(self._rng, style, run_of_words(self._rng, self._typesetter, style, count))
 
-    def _figure(self, lone: bool) -> Line:
-        text = self._rng.choice(string.digits) if lone else self._text(self._style, lambda _, rng: number(rng))
-        return set_words(self._rng, self._style, text.split())
+    def _cell(self, kind: str) -> Line:
+        return set_words(self._rng, self._style, words_of(self._rng, self._typesetter, self._style, kind))
 
     def _filled(self, width: float) -> Line:
         """As many words as fit, and at least one."""
@@ -172,13 +161,8 @@ class Compositor:
         pitch, stroke = max(self._pitch * rng.uniform(0.9, 1.4), 1.1 * EM), rng.uniform(1.5, 5)
         across, down = rng.choice([(True, True), (True, True), (True, False), (False, False)])
         while left < 0.8 * self._width or len(edges) < 2:
-            kind, align = rng.random(), rng.choice([0, 0, 0.5, 1])
-            cells = [
-                self._line(rng.randint(1, 1 if row == 0 else 3))
-                if kind < 0.3 or row == 0
-                else self._figure(kind > 0.65)
-                for row in range(rows)
-            ]
+            kind, align = rng.choice(["words", "words", "1", "1", "n", "price", "value"]), rng.choice([0, 0, 0.5, 1])
+            cells = [self._cell(kind if row else "Word") for row in range(rows)]
             width = max(cell.width for cell in cells) + rng.choice([0, rng.uniform(0, 3 * EM)])
             for row, cell in enumerate(cells):
                 if row == 0 or rng.random() < 0.92:
@@ -196,11 +180,12 @@ class Compositor:
         """Menus, receipts, tables of contents and forms: a name, perhaps a leader, and a figure at the right."""
         rng, style = self._rng, self._style
         mark, clearance = rng.choice(["", "", ".", ".", ".", ". ", ". ", "_", "-", "· "]), rng.choice([0, 2, 12])
+        kind = rng.choice(["n", "price", "price", "value"])
         for _ in range(rows):
             if not mark and rng.random() < 0.15:
                 self._page.leader(style, rng.choice(["-", "-", "=", "*", "- ", "."]), 0, self._width, baseline)
                 baseline += self._pitch
-            name, figure = self._filled(self._width * rng.uniform(0.15, 0.6)), self._figure(rng.random() < 0.2)
+            name, figure = self._filled(self._width * rng.uniform(0.15, 0.6)), self._cell(kind)
             right = max(self._width - figure.width, name.width + EM)
             self._page.write(name, 0, baseline)
             self._page.write(figure, right, baseline)

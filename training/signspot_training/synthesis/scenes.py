@@ -12,10 +12,10 @@ import numpy as np
 from signspot.geometry.contours import from_box, no_contours
 from signspot_training.augmentation.views import random_view, warp
 from signspot_training.synthesis.backgrounds import Backgrounds
-from signspot_training.synthesis.pages import Compositor, Line, Page, phrase, set_words
-from signspot_training.synthesis.printers import dotted, stamp, worn
+from signspot_training.synthesis.pages import Compositor, Line, Page, run_of_words, set_words, words_of
 from signspot_training.synthesis.texts import Vocabulary
 from signspot_training.synthesis.typesetter import Style, Typesetter, set_line
+from signspot_training.synthesis.wear import stamp, worn
 
 BORDER = 24  # of a block, around its text
 STAMPED_WORDS = 12  # a stamp goes only on a page with more
@@ -96,8 +96,6 @@ class SceneRenderer:
             page, margin = Compositor(rng, self._typesetter, 0, 0).scrap(), rng.choice([0, 3, rng.randint(5, 70)])
             scale = math.exp(rng.uniform(-1.1, 0.7) if rng.random() < 0.75 else rng.uniform(0.7, 1.8))
         ink, contours = page.drawn((margin, margin))
-        if scale > 0.4 and rng.random() < 0.14:
-            ink = dotted(rng, ink)
         scale = min(scale, max(self._size / max(ink.shape), 0.25))
         view = self._page_view(rng, np.array(ink.shape[::-1]), scale)
         sheet = self._covered(ink, view)
@@ -126,8 +124,8 @@ class SceneRenderer:
 
     def _stamp(self, rng: Random, image: np.ndarray, place: np.ndarray, scale: float) -> None:
         """Its lettering has no label: the words to find are those that it crosses."""
-        style = replace(self._typesetter.style(rng, plain=True), case=str.upper)
-        ink = stamp(rng, set_line(rng, style, [self._typesetter.text(style, lambda words: words.word(rng))])[0])
+        style = replace(self._typesetter.line_style(rng, printed=True), case=str.upper)
+        ink = stamp(rng, set_line(rng, style, words_of(rng, self._typesetter, style, "word"))[0])
         scale *= rng.uniform(1.2, 2.2)
         turn = cv2.getRotationMatrix2D((len(ink) / 2,) * 2, rng.choice([-1, 1]) * rng.uniform(10, 40), scale)
         turn[:, 2] += place - len(ink) / 2
@@ -144,12 +142,12 @@ class SceneRenderer:
             return vocabulary.long_text(rng, rng.randint(15, 50)).replace(" ", "")
 
         kind, count = rng.random(), rng.randint(max(most - 2, 1), most)
-        if kind < 0.06:
-            words = [self._typesetter.text(style, long_word), *phrase(rng, self._typesetter, style, count // 3)]
+        if kind < 0.18:
+            return words_of(rng, self._typesetter, style, rng.choice(["contact", "address", "phrase"]))[:9]
+        if kind < 0.24:
+            words = [self._typesetter.text(style, long_word), *run_of_words(rng, self._typesetter, style, count // 3)]
             return rng.sample(words, len(words))
-        if kind < 0.2:  # a telephone number, an address, a price
-            return self._typesetter.text(style, lambda vocabulary: vocabulary.phrase(rng)).split()[:8]
-        return phrase(rng, self._typesetter, style, count)
+        return run_of_words(rng, self._typesetter, style, count)
 
     def _block(self, rng: Random, lines: int, words: int) -> tuple[np.ndarray, np.ndarray]:
         """Lines of a sign, one under another: the ink and the words' contours."""

@@ -14,15 +14,6 @@ def _noise(rng: Random, shape: tuple[int, ...], grain: tuple[float, float]) -> n
     return cv2.resize(np.random.default_rng(rng.getrandbits(32)).random(knots, np.float32), shape[::-1])
 
 
-def dotted(rng: Random, ink: np.ndarray) -> np.ndarray:
-    """A dot-matrix or inkjet head, for ink at the size at which it was set."""
-    pitch = rng.randint(3, 5)
-    coarse = cv2.resize(np.pad(ink, (0, pitch)), None, fx=1 / pitch, fy=1 / pitch, interpolation=cv2.INTER_AREA)
-    reach = np.hypot(*(np.indices((pitch, pitch)) - (pitch - 1) / 2))
-    dot = (255 * (rng.uniform(0.35, 0.55) * pitch + 0.5 - reach).clip(0, 1)).astype(np.uint8)
-    return np.kron((coarse > min(80, coarse.max() // 2)).view(np.uint8), dot)[: ink.shape[0], : ink.shape[1]]
-
-
 def worn(rng: Random, ink: np.ndarray) -> np.ndarray:
     """A thermal head's pale streaks, faded patches, or a fax's hard edges and specks, at the picture's own size."""
     kind = rng.random()
