@@ -150,6 +150,8 @@ class Compositor:
         width = (self._width - gutter * (columns - 1)) / columns
         for row, column in np.ndindex(rows, columns):
             line = self._filled(width * (1 if rng.random() < 0.8 else rng.uniform(0.2, 1)))
+            if line.width > width + gutter / 2 and column < columns - 1:  # one long word would run into the next
+                continue
             self._page.write(line, column * (width + gutter), baseline + row * self._pitch)
             if rng.random() < 0.05:  # underlined
                 self._page.rule(column * (width + gutter), baseline + row * self._pitch + 4, line.width, 2)
