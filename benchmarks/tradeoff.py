@@ -13,7 +13,7 @@ from engines import run_engine
 from matplotlib.figure import Figure
 
 from signspot import Word
-from signspot.spotting.presets import PRESETS
+from signspot.detection.presets import PRESETS
 from signspot_training.evaluation.metrics import Tally
 from signspot_training.evaluation.splits import Split
 

@@ -16,7 +16,7 @@ reads_the_sample() {
 "$python" -m venv bare
 bare/bin/pip install --quiet "git+file://$checkout" pytest hypothesis
 reads_the_sample bare
-bare/bin/pytest --quiet -p no:cacheprovider "$checkout"/tests/spotting/test_{detection,fusion,scenes}.py
+bare/bin/pytest --quiet -p no:cacheprovider "$checkout"/tests/{geometry,detection,spotting/test_scenes.py}
 
 "$python" -m build --wheel --outdir . "$checkout" >/dev/null
 "$python" -m venv served

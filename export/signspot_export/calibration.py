@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from signspot.geometry.pictures import HostPictures
 from signspot.images import decode_pages
 from signspot.networks.onnx_networks import OnnxNetworks
 from signspot.networks.weights import Weights
@@ -39,7 +40,7 @@ def record_feeds(weights: Weights, images: list[Path], crops: bool) -> dict[str,
     spotter = Spotter(recorder, never_sure)
     options = Options(crops=crops, detectors=weights.detectors, recognizers=weights.recognizers, early_stop=False)
     for path in _spread(images, MAX_FEEDS * CROPS_A_FEED if crops else MAX_FEEDS):
-        spotter.spot(next(decode_pages(load_bytes(path))), options)
+        spotter.spot(HostPictures([next(decode_pages(load_bytes(path)))]), options)
     return {
         name: _spread(_regroup(feeds) if "crops" in feeds[0] else feeds, MAX_FEEDS)
         for name, feeds in recorder.feeds.items()

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.export import Dim
 
 from signspot.geometry.contours import POINTS, from_box
-from signspot.geometry.unbend import CROP_HEIGHT
-from signspot.networks.interface import CANDIDATES, OUTPUTS
+from signspot.geometry.rails import CROP_HEIGHT
+from signspot.networks.interface import CANDIDATES
 from signspot_client import BadOptionError
 from signspot_training.networks import Detector, Sast
 from signspot_training.networks.contour_stage import ContourStage, sample_features
@@ -23,6 +23,8 @@ def _planes(pixels: Tensor) -> Tensor:
 
 
 class TrunkGraph(nn.Module):
+    outputs = ("features", "scores", "contours", "kernels")
+
     def __init__(self, detector: Detector) -> None:
         super().__init__()
         self.detector = detector
@@ -36,11 +38,15 @@ class TrunkGraph(nn.Module):
 
 
 class SamplerGraph(nn.Module):
+    outputs = ("samples",)
+
     def forward(self, features: Tensor, contours: Tensor) -> Tensor:
         return sample_features(features, contours[None])[0]
 
 
 class StageGraph(nn.Module):
+    outputs = ("moved", "verdicts")
+
     def __init__(self, stage: ContourStage) -> None:
         super().__init__()
         self.stage = stage
@@ -51,6 +57,8 @@ class StageGraph(nn.Module):
 
 
 class SastGraph(nn.Module):
+    outputs = ("maps",)
+
     def __init__(self, head: Sast) -> None:
         super().__init__()
         self.head = head
@@ -60,6 +68,8 @@ class SastGraph(nn.Module):
 
 
 class RecognizerGraph(nn.Module):
+    outputs = ("log_probs",)
+
     def __init__(self, recognizer: nn.Module) -> None:
         super().__init__()
         self.recognizer = recognizer
@@ -78,7 +88,7 @@ class Graph:
 
     @property
     def outputs(self) -> tuple[str, ...]:
-        return OUTPUTS[self.name]
+        return self.module.outputs  # type: ignore[return-value]
 
 
 def graphs_of(name: str, model: nn.Module) -> list[Graph]:

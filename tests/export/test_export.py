@@ -7,7 +7,7 @@ import torch
 from pictures import line, render
 from signspot import Reader
 from signspot.cli.main import main
-from signspot.geometry.unbend import unbend
+from signspot.geometry.pictures import unbend
 from signspot.networks.onnx_networks import OnnxNetworks
 from signspot.networks.weights import Weights
 from signspot_export.cpu_rewrites import rewritten_for_cpu

@@ -9,12 +9,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from tritonclient.grpc.model_config_pb2 import TYPE_FP32, TYPE_UINT8
 
+from signspot.detection.presets import PRESETS
 from signspot.geometry.contours import from_quads
 from signspot.networks.interface import CANDIDATES, MAX_SIDE, RECOGNIZERS
 from signspot.networks.lanes import Lanes
 from signspot.networks.weights import Weights
 from signspot.serving.repository import CPU_CONFIG, GPU_CONFIG, SPOTTER, TEMPLATES, network_config, read_config
-from signspot.spotting.presets import PRESETS
 from signspot.spotting.spotter import Spotter
 from signspot_client import Options, protocol
 from signspot_export.tensorrt.profiles import profile_of

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,11 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from pictures import Text, arc, line, render
 from signspot import BadOptionError, Options, Reader
+from signspot.geometry.pictures import HostPictures
+from signspot.geometry.table import Table
+from signspot.networks.onnx_networks import OnnxNetworks
+from signspot.networks.weights import Weights
+from signspot.spotting.spotter import Spotter
 
 PROSE = "phở bò cơm tấm nhà hàng khách sạn đường Nguyễn Huệ quận thành phố Việt Nam coffee brown 2024 người"
 SYLLABLES = PROSE.split()
@@ -215,10 +221,12 @@ def test_blur_lowers_confidence(reader):
 
 def test_a_crop_is_not_cut_down_to_a_part_that_reads_better(monkeypatch):
     picture = render([Text("HOTEL", 110, 36), Text("mini", 262, 36, colour="lightgrey")], (330, 72))
-    monkeypatch.setattr("signspot.spotting.job.CROP_READS_WELL", 2)
-    monkeypatch.setattr("signspot.spotting.job.CROP_ADVANTAGE", -1)
-    monkeypatch.setattr("signspot.spotting.job.look_inside_crop", lambda *_: picture.contours[:1])
-    assert Reader(Options(crops=True), threads=1).read(picture.array).text.replace(" ", "") == "HOTELmini"
+    part = Table(picture=np.zeros(1, int), contour=picture.contours[:1], upside_down=np.zeros(1))
+    monkeypatch.setattr("signspot.spotting.steps.outline_crops", lambda *_: part)
+    weights = Weights.open()
+    weights = replace(weights, thresholds=replace(weights.thresholds, crop_reads_well=2))
+    (page,) = Spotter(OnnxNetworks(weights), weights).spot(HostPictures([picture.array]), Options(crops=True))
+    assert page.text.replace(" ", "") == "HOTELmini"
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from signspot.geometry.contours import aspects, heights
-from signspot.networks.interface import RECOGNIZERS
 from signspot.outputs.fonts import FONT_PATH
 from signspot_training.config import DetectorRecipe, RecognizerRecipe
 from signspot_training.datasets import Scene
@@ -71,7 +70,7 @@ class FineTuning:
 
     def recognizers(self, start: dict[str, Any]) -> RecognizerRecipe:
         """All of them, since they share an alphabet. Rendered words keep the shipped languages in mind."""
-        members = {name: 1 for name in RECOGNIZERS if name in start}
+        members = {name: 1 for name, network in start.items() if "letters" in network.options}
         rates: dict[str, float] = {}
         for name in members:
             rates |= {name: 1.5e-4, f"{name}.local": 0} | {f"{name}.{head}": 3e-3 for head in LETTER_HEADS}

@@ -7,8 +7,8 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from signspot.detection.presets import PRESETS
 from signspot.labels.vocabulary import read_vocabulary
-from signspot.spotting.presets import PRESETS
 from signspot_client import BadOptionError, Options
 from signspot_client.options import FUSION_RULES
 

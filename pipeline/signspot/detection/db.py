@@ -5,7 +5,9 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from signspot.detection.detector import Detector, Outlines, Seen
 from signspot.geometry.contours import EDGE_POINTS, from_edges, midline, no_contours
+from signspot.networks.weights import Thresholds
 
 STRIDE = 2
 MIN_CELLS = 5
@@ -13,17 +15,51 @@ LEVEL_BIAS = 0.5  # how strongly a squat blob is taken to be level
 DEGREE = 3
 
 
-def outlines(kernels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Contours and their scores, from the map uint8 (height / 2, width / 2). All blobs are fitted at once."""
-    mask = (kernels > 127).view(np.uint8)
-    if (cells := cv2.findNonZero(mask)) is None:
-        return no_contours(), np.zeros(0, np.float32)
-    x, y = cells.reshape(-1, 2).T
-    blob = cv2.connectedComponents(mask, connectivity=4)[1][y, x] - 1
-    sizes = np.bincount(blob)
+class Db(Detector):
+    def outlines(self, seen: Seen, thresholds: Thresholds) -> Outlines:
+        return outlines([kernels[0] for kernels in seen.of_each_sheet("kernels")])
+
+    def belief(self, seen: Seen, sheets: np.ndarray, contours: np.ndarray) -> np.ndarray:
+        """The map's mean along the middle of each contour, short of its ends."""
+        maps = seen.of_each_sheet("kernels")
+        last = np.array([kernels.shape[:0:-1] for kernels in maps])[sheets, None] - 1
+        cells = (midline(contours)[:, 3:-3] / STRIDE).astype(int).clip(0, last)
+        by_sheet = zip(maps, np.split(cells, sheets.searchsorted(np.arange(1, len(maps)))), strict=True)
+        beliefs = np.concatenate([kernels[0, own[..., 1], own[..., 0]] for kernels, own in by_sheet])
+        return beliefs.mean(1, dtype=np.float32) / 255
+
+
+def _runs(maps: list[np.ndarray]) -> tuple[np.ndarray, ...]:
+    """The maps' cells over a half, as runs along rows: each one's blob, row, first column, length and total belief.
+
+    Also returns each blob's map.
+    """
+    runs, counts = [], [0]
+    for kernels in maps:
+        mask = kernels > 127
+        count, blobs = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
+        cells, width = np.flatnonzero(mask), mask.shape[1]
+        firsts = np.flatnonzero((np.diff(cells, prepend=-2) > 1) | (cells % width == 0))
+        starts, beliefs = cells[firsts], np.add.reduceat(kernels.ravel()[cells], firsts, dtype=int)
+        blob = blobs.ravel()[starts] + (sum(counts) - 1)
+        runs.append(np.stack([blob, *np.divmod(starts, width), np.diff(firsts, append=len(cells)), beliefs]))
+        counts.append(count - 1)
+    return *np.concatenate(runs, 1), np.repeat(np.arange(len(maps)), counts[1:])
+
+
+def outlines(maps: list[np.ndarray]) -> Outlines:
+    """From kernel maps uint8 (height / 2, width / 2). The blobs of all of them are fitted at once."""
+    blob, y, first, length, beliefs, sheets = _runs(maps)
+    if not len(sheets):
+        return Outlines(sheets, no_contours(), np.zeros(0, np.float32))
+    sizes, scores = np.bincount(blob, length), np.bincount(blob, beliefs) / 255
+    tips, owners = np.concatenate([first, first + length - 1]) + 1j * np.tile(y, 2), np.tile(blob, 2)
+    # Gauss's three points stand for all the cells of a run: they have the same moments, up to the fifth.
+    x = (first + (length - 1) / 2 + np.sqrt(0.15 * (length**2 - 1)) * [[-1], [0], [1]]).ravel()
+    blob, y, weights = np.tile(blob, 3), np.tile(y, 3), (length * np.array([[5], [8], [5]]) / 18).ravel()
 
     def mean(values: np.ndarray) -> np.ndarray:
-        return np.bincount(blob, values) / sizes
+        return np.bincount(blob, values * weights) / sizes
 
     centres = np.stack([mean(x), mean(y)], 1)
     dx, dy = x - centres[blob, 0], y - centres[blob, 1]
@@ -31,8 +67,9 @@ def outlines(kernels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     across = along[:, ::-1] * (-1, 1)
     u, v = dx * along[blob, 0] + dy * along[blob, 1], dx * across[blob, 0] + dy * across[blob, 1]
     ends = np.zeros((2, len(sizes)))
-    np.minimum.at(ends[0], blob, u)
-    np.maximum.at(ends[1], blob, u)
+    reached = ((tips - (centres[:, 0] + 1j * centres[:, 1])[owners]) * (along[:, 0] - 1j * along[:, 1])[owners]).real
+    np.minimum.at(ends[0], owners, reached)
+    np.maximum.at(ends[1], owners, reached)
     ends += [[-0.5], [0.5]]
     reach = np.abs(ends).max(0)
 
@@ -47,7 +84,8 @@ def outlines(kernels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     bend = (at / reach[:, None])[..., None] ** terms @ curve
     middles = centres[:, None] + at[..., None] * along[:, None] + bend * across[:, None]
     large = sizes >= MIN_CELLS
-    return (_grow(middles[large], sizes[large]) + 0.5) * STRIDE, (mean(kernels[y, x]) / 255)[large].astype(np.float32)
+    contours = (_grow(middles[large], sizes[large]) + 0.5) * STRIDE
+    return Outlines(sheets[large], contours, np.float32(2 * scores / sizes - 1)[large])  # a blob's mean is over a half
 
 
 def _axes(xx: np.ndarray, yy: np.ndarray, xy: np.ndarray) -> np.ndarray:
@@ -69,9 +107,3 @@ def _grow(middles: np.ndarray, areas: np.ndarray) -> np.ndarray:
     middles = middles + tangents * growth * np.linspace(-1, 1, EDGE_POINTS)[:, None]
     down = tangents[..., ::-1] * (-1, 1) * (thickness[:, None, None] / 2 + growth)
     return from_edges(middles - down, middles + down)
-
-
-def belief(kernels: np.ndarray, contours: np.ndarray) -> np.ndarray:
-    """The map's mean along the middle of each contour, short of its ends."""
-    cells = (midline(contours)[:, 3:-3] / STRIDE).astype(int).clip(0, np.array(kernels.shape[::-1]) - 1)
-    return kernels[cells[..., 1], cells[..., 0]].mean(1, dtype=np.float32) / 255

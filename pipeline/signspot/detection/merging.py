@@ -1,55 +1,50 @@
-"""The default fusion of outlines: merge those that agree, and let the reading decide between those that do not."""
+"""Merges the outlines that agree. Those that do not are left for their readings to decide between."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from signspot.detection.candidates import Candidates
+from signspot.detection.look import Looker
 from signspot.geometry.contours import half_turn, heights, sizes
-from signspot.geometry.polygons import Overlaps, contour_regions
+from signspot.geometry.overlaps import Overlaps, best_first
+from signspot.geometry.table import Table
 
 SAME_IOU = 0.6
-RIVAL_COVER = 0.5
 CUT_PENALTY = 0.4
 CLEAR_HEIGHT = 16  # pixels in the view; lower words are outlined less exactly
 SMALL_PENALTY = 0.3  # the power at which trust falls with height below that
 
 
-def standing(candidates: Candidates) -> np.ndarray:
+def clarity(outlines: Table) -> np.ndarray:
+    """1 for an outline that was seen large enough, and less for a smaller one."""
+    return (heights(outlines.contour) * outlines.scale).clip(1, CLEAR_HEIGHT) / CLEAR_HEIGHT
+
+
+def standing(outlines: Table) -> np.ndarray:
     """How far each outline can be trusted before it is read."""
-    clarity = np.minimum(candidates.seen_heights / CLEAR_HEIGHT, 1) ** SMALL_PENALTY
-    return candidates.scores * (1 - CUT_PENALTY * candidates.cut) * clarity
+    return outlines.score * (1 - CUT_PENALTY * outlines.cut) * clarity(outlines) ** SMALL_PENALTY
 
 
-def best_first(merits: np.ndarray, contours: np.ndarray) -> np.ndarray:
-    """Ties go by position, so that the order of the members does not matter."""
-    return np.lexsort((*contours[:, [0, 15, 16]].reshape(-1, 6).T, -merits))
+def worth_reading(looker: Looker, outlines: Table) -> Table:
+    merged = merge_agreeing(outlines[outlines.score > looker.thresholds.worth_merging])
+    trust = np.array([detector.trust if looker.staged else 1 for detector in looker.detectors])[merged.detector]
+    return merged[np.maximum(standing(merged), merged.votes / 2) * trust > looker.thresholds.worth_reading]
 
 
-def merge_agreeing(candidates: Candidates) -> tuple[Candidates, np.ndarray]:
-    """One weighted mean outline for each group that marks the same word, and the group's total standing."""
-    trust = standing(candidates)
-    order = best_first(trust, candidates.contours)
-    overlaps = Overlaps.among(contour_regions(candidates.contours))
-    leaders = overlaps.winners(order, overlaps.iou > SAME_IOU)
-    own, lead = candidates.contours[order], candidates.contours[leaders]
+def merge_agreeing(outlines: Table) -> Table:
+    """One weighted mean outline for each group that marks the same word, with the group's `votes`."""
+    outlines = outlines[best_first(standing(outlines), outlines.contour)]
+    rows, own, trust = np.arange(len(outlines)), outlines.contour, standing(outlines)
+    overlaps = Overlaps.among(outlines.picture, own)
+    leaders = overlaps.where(overlaps.iou > SAME_IOU).leaders(rows)
     # Two outlines of one word may start at opposite ends, or, on a square word, at neighbouring corners.
-    own = np.where((_gap(half_turn(own), lead) < _gap(own, lead))[:, None, None], half_turn(own), own)
-    weights = trust[order] ** 3 * (_gap(own, lead) < 0.4 * heights(lead) + 1e-3) + 1e-9 * (leaders == order)
-    heads, group = np.unique(leaders, return_inverse=True)
-    sums = np.zeros((len(heads), *own.shape[1:]))
-    np.add.at(sums, group, own * weights[:, None, None])
-    merged = candidates[heads]
-    merged.contours = (sums / np.bincount(group, weights)[:, None, None]).astype(np.float32)
-    return merged, np.bincount(group, trust[order])
-
-
-def settle_rivals(contours: np.ndarray, merits: np.ndarray, overlaps: Overlaps | None = None) -> np.ndarray:
-    """The indices that remain, best first, when an outline gives way to a better one that it half overlaps."""
-    order = best_first(merits, contours)
-    overlaps = overlaps or Overlaps.among(contour_regions(contours))
-    return order[overlaps.winners(order, overlaps.cover > RIVAL_COVER) == order]
-
-
-def _gap(contours: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return sizes(contours - others).mean(1)
+    gaps = np.stack([sizes(each - own[leaders]).mean(1) for each in (own, half_turn(own))])
+    own = np.where((gaps[1] < gaps[0])[:, None, None], half_turn(own), own)
+    weights = trust**3 * (gaps.min(0) < 0.4 * heights(own)[leaders] + 1e-3) + 1e-9 * (leaders == rows)
+    order = leaders.argsort(kind="stable")
+    heads = np.flatnonzero(leaders == rows)
+    starts = leaders[order].searchsorted(heads)
+    sums, totals, votes = (
+        np.add.reduceat(each[order], starts) for each in (own * weights[:, None, None], weights, trust)
+    )
+    return outlines[heads].with_columns(contour=np.float32(sums / totals[:, None, None]), votes=votes)

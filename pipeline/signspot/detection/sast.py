@@ -7,7 +7,9 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from signspot.detection.detector import Detector, Outlines, Seen
 from signspot.geometry.contours import POINTS, from_edges, resample
+from signspot.networks.weights import Thresholds
 
 STRIDE = 4
 OFFSET_UNIT = 8.0  # offsets come as asinh(pixels / 8): exact when near, and in range when far
@@ -16,6 +18,16 @@ PLACES = 7
 CENTRE, TOP_LEFT, TOP_RIGHT, BOTTOM_RIGHT, BOTTOM_LEFT, TOP, BOTTOM = range(PLACES)
 MIN_CELLS = 2
 MAX_SLICES = 7
+
+
+class Sast(Detector):
+    def outlines(self, seen: Seen, thresholds: Thresholds) -> Outlines:
+        answers = seen.networks.run_all(self.graph, [{"features": each} for each in seen.of_each_sheet("features")])
+        contours, scores = zip(*(outlines(answer["maps"][0]) for answer in answers), strict=True)
+        sheets = np.repeat(np.arange(len(scores)), list(map(len, scores)))
+        return Outlines(
+            sheets, np.concatenate(contours), 2 * np.concatenate(scores) - 1
+        )  # a blob's mean is over a half
 
 
 def outlines(maps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,25 +1,24 @@
-"""Parts of a photo at chosen scales, packed into sheets for the trunk."""
+"""Parts of a picture at chosen scales, packed into sheets for the trunk."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
-
-import cv2
-import numpy as np
 
 from signspot.networks.interface import MAX_SIDE
 
 GUTTER = 8
 TILE_OVERLAP = 192
+SHEET_WIDTHS = (1, 1.3, 1.7, 2.2, 4)  # that are tried, in widths of the widest view
+
+Box = tuple[int, int, int, int]
 
 
 class View(NamedTuple):
-    """A box in the photo's pixels, and how much it is enlarged."""
+    """A box in a picture's pixels, and how much it is enlarged."""
 
+    picture: int
     left: int
     top: int
     right: int
@@ -35,7 +34,7 @@ class View(NamedTuple):
     def tiles(self) -> list[View]:
         """Itself, or overlapping parts of it where the trunk could not take it whole."""
         across, down = _spans(self.left, self.right, self.scale), _spans(self.top, self.bottom, self.scale)
-        return [View(left, top, right, bottom, self.scale) for top, bottom in down for left, right in across]
+        return [View(self.picture, x0, y0, x1, y1, self.scale) for y0, y1 in down for x0, x1 in across]
 
     def halves(self) -> list[View]:
         """Two overlapping parts, or none if they would hardly be smaller."""
@@ -53,82 +52,53 @@ def _spans(start: int, stop: int, scale: float) -> list[tuple[int, int]]:
     longest, overlap = math.floor(MAX_SIDE / scale), TILE_OVERLAP / scale
     count = max(math.ceil((stop - start - overlap) / (longest - overlap)), 1)
     length = min(math.ceil((stop - start - overlap) / count + overlap), longest, stop - start)
-    return [(at, at + length) for at in np.linspace(start, stop - length, count).astype(int).tolist()]
+    starts = (start + (stop - length - start) * index // max(count - 1, 1) for index in range(count))
+    return [(at, at + length) for at in starts]
 
 
-class Pyramid:
-    """A photo and its halvings, which are made when first needed. Halving is far quicker than general averaging."""
-
-    def __init__(self, image: np.ndarray) -> None:
-        self.height, self.width = image.shape[:2]
-        self._levels = [image]
-
-    def whole(self, scale: float) -> View:
-        return View(0, 0, self.width, self.height, scale)
-
-    def render(self, view: View) -> np.ndarray:
-        depth = 0
-        while view.scale * 2**depth < 0.55 and min(self._levels[depth].shape[:2]) > 1:
-            depth += 1
-            if depth == len(self._levels):
-                above = self._levels[-1]
-                even = above[: above.shape[0] // 2 * 2, : above.shape[1] // 2 * 2]
-                self._levels.append(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-        level = self._levels[depth]
-        left, top = min(view.left >> depth, level.shape[1] - 1), min(view.top >> depth, level.shape[0] - 1)
-        part = level[top : max(view.bottom >> depth, top + 1), left : max(view.right >> depth, left + 1)]
-        return cv2.resize(part, view.size, interpolation=cv2.INTER_LINEAR)
-
-
-@dataclass
-class Sheet:
-    """One input of the trunk. Many small views share it, because each call has a cost of its own."""
+class Sheet(NamedTuple):
+    """One input of the trunk, which many small views may share. They are all of one picture, since each would change
+    what the trunk sees at the edges of the others."""
 
     views: list[View]
-    corners: np.ndarray  # (views, 2): where each view's top left lies
+    boxes: list[Box]  # where each lies
 
-    @cached_property
-    def boxes(self) -> np.ndarray:
-        return np.concatenate([self.corners, self.corners + [view.size for view in self.views]], 1)
+    def size(self, side_step: int = 1) -> tuple[int, int]:
+        _, _, rights, bottoms = zip(*self.boxes, strict=True)
+        return -(-max(rights) // side_step) * side_step, -(-max(bottoms) // side_step) * side_step
 
-    def owners(self, contours: np.ndarray) -> np.ndarray:
-        """The view under each contour's centre, or -1."""
-        centres, boxes = contours.mean(1)[:, None], self.boxes
-        inside = ((centres >= boxes[:, :2]) & (centres <= boxes[:, 2:])).all(2)
-        return np.where(inside.any(1), inside.argmax(1), -1)
-
-    def render(self, photo: Pyramid, side_step: int) -> np.ndarray:
-        boxes = self.boxes
-        width, height = -(-boxes[:, 2:].max(0) // side_step) * side_step
-        pixels = np.zeros((height, width, 3), np.uint8)
-        for view, (left, top, right, bottom) in zip(self.views, boxes.tolist(), strict=True):
-            pixels[top:bottom, left:right] = photo.render(view)
-        return pixels
+    def halves(self) -> list[Sheet]:
+        """Sheets with fewer words each, or none if there can be no such."""
+        parts = [self.views[::2], self.views[1::2]] if len(self.views) > 1 else [[v] for v in self.views[0].halves()]
+        return [sheet for views in parts for sheet in pack(views)]
 
 
 def pack(views: list[View]) -> Iterator[Sheet]:
-    """Lays views, each of at most `MAX_SIDE`, on shelves, tallest first."""
-    waiting = sorted(views, key=lambda view: -view.size[1])
+    """Lays one picture's views, each of at most `MAX_SIDE`, on shelves, tallest first."""
+    waiting = sorted(((view.size, view) for view in views), key=lambda sized: -sized[0][1])
     while waiting:
-        widest = max(view.size[0] for view in waiting)
-        layouts = [_shelve(waiting, min(math.ceil(widest * k / 32) * 32, MAX_SIDE)) for k in (1, 1.3, 1.7, 2.2, 4)]
-        sheet, waiting = min(layouts, key=lambda layout: (len(layout[1]), layout[0].boxes[:, 2:].max(0).prod()))
+        widest = max(width for (width, _), _ in waiting)
+        widths = {min(math.ceil(widest * k / 32) * 32, MAX_SIDE) for k in SHEET_WIDTHS[: len(waiting) ** 2]}
+        layouts = [_shelve(waiting, width) for width in sorted(widths)]
+        sheet, waiting = min(layouts, key=lambda layout: (len(layout[1]), math.prod(layout[0].size())))
         yield sheet
 
 
-def _shelve(views: list[View], width: int) -> tuple[Sheet, list[View]]:
+_Sized = list[tuple[tuple[int, int], View]]
+
+
+def _shelve(views: _Sized, width: int) -> tuple[Sheet, _Sized]:
     """Fills one sheet `width` wide. Also returns the views that did not fit."""
-    gaps, placed, corners, rest = [(0, 0, width, MAX_SIDE)], [], [], []
-    for view in views:
-        wide, tall = view.size
-        gap = min((g for g in gaps if g[2] >= wide and g[3] >= tall), key=lambda g: (g[1], g[0]), default=None)
+    gaps, sheet, rest = [(0, 0, width, MAX_SIDE)], Sheet([], []), []
+    for (wide, tall), view in views:
+        gap = min((gap for gap in gaps if gap[2] >= wide and gap[3] >= tall), default=None)
         if gap is None:
-            rest.append(view)
+            rest.append(((wide, tall), view))
             continue
         gaps.remove(gap)
-        x, y, gap_width, gap_height = gap
-        gaps.append((x + wide + GUTTER, y, gap_width - wide - GUTTER, tall))
-        gaps.append((x, y + tall + GUTTER, gap_width, gap_height - tall - GUTTER))
-        placed.append(view)
-        corners.append((x, y))
-    return Sheet(placed, np.array(corners)), rest
+        y, x, gap_width, gap_height = gap
+        gaps.append((y, x + wide + GUTTER, gap_width - wide - GUTTER, tall))
+        gaps.append((y + tall + GUTTER, x, gap_width, gap_height - tall - GUTTER))
+        sheet.views.append(view)
+        sheet.boxes.append((x, y, x + wide, y + tall))
+    return sheet, rest

@@ -9,13 +9,13 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from signspot.geometry.polygons import Overlaps, region
+from signspot.geometry.overlaps import RIVAL_COVER, Overlaps
+from signspot.geometry.polygons import region, region_overlaps
 from signspot_client import BadOptionError, Word
 from signspot_client.options import FUSION_RULES
 from signspot_client.results import Polygon
 
 SAME_IOU = 0.5  # equation 4
-RIVAL_COVER = 0.5  # two words compete when they share more than this much of the smaller
 
 
 def survivors(members: list[list[Word]], rule: str) -> dict[int, Word]:
@@ -32,9 +32,9 @@ def survivors(members: list[list[Word]], rule: str) -> dict[int, Word]:
     order = sorted(range(len(given)), key=lambda at: (_rank(given[at]), owners[at]))
     words, owners = [given[at] for at in order], owners[order]
     regions = np.array([region(word.polygon) for word in words], object)
-    overlaps = Overlaps.among(regions)
+    overlaps = region_overlaps(regions)
     # A member's own words never compete: it has already decided that they are different words.
-    overlaps = Overlaps(*(column[owners[overlaps.first] != owners[overlaps.second]] for column in overlaps))
+    overlaps = overlaps.where(owners[overlaps.first] != owners[overlaps.second])
     fused = _paper_rule(words, regions, overlaps) if rule == "paper" else _vote(words, overlaps)
     return {order[index]: word for index, word in fused.items()}
 
@@ -46,7 +46,7 @@ def _rank(word: Word) -> tuple[float, str, Polygon]:
 def _paper_rule(words: list[Word], regions: np.ndarray, overlaps: Overlaps) -> dict[int, Word]:
     """Equations 1 to 4: boxes apart all stay; at IoU 0.5 or more two become their intersection, with the more
     confident text; below it each loses the part that they share."""
-    leaders = overlaps.winners(np.arange(len(words)), overlaps.iou >= SAME_IOU)
+    leaders = overlaps.where(overlaps.iou >= SAME_IOU).leaders(np.arange(len(words)))
     merged = regions.copy()
     for index, leader in enumerate(leaders):
         if leader != index:
@@ -70,7 +70,7 @@ def _paper_rule(words: list[Word], regions: np.ndarray, overlaps: Overlaps) -> d
 
 def _vote(words: list[Word], overlaps: Overlaps) -> dict[int, Word]:
     """Members that mark one word vote on its text with their confidence; then the best supported rival stays."""
-    leaders = overlaps.winners(np.arange(len(words)), overlaps.iou >= SAME_IOU)
+    leaders = overlaps.where(overlaps.iou >= SAME_IOU).leaders(np.arange(len(words)))
     ballots: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for index, (word, leader) in enumerate(zip(words, leaders.tolist(), strict=True)):
         ballots[leader][unicodedata.normalize("NFC", word.text).casefold()].append(index)
@@ -81,5 +81,6 @@ def _vote(words: list[Word], overlaps: Overlaps) -> dict[int, Word]:
         support[elected] = votes[elected]
     order = np.array(sorted(support, key=lambda index: (-support[index], index)), int)
     standing = np.isin(overlaps.first, order) & np.isin(overlaps.second, order)
-    kept = order[overlaps.winners(order, standing & (overlaps.cover > RIVAL_COVER)) == order]
+    everyone = np.concatenate([order, np.setdiff1d(np.arange(len(words)), order)])
+    kept = order[overlaps.where(standing & (overlaps.cover > RIVAL_COVER)).leaders(everyone)[order] == order]
     return {index: words[index] for index in sorted(kept)}

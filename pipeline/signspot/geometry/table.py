@@ -24,6 +24,7 @@ class Table:
     votes: np.ndarray  # the total standing of the outlines that were merged into it
 
     # Recognition
+    subject: np.ndarray  # the poses of one outline share this number
     stack: np.ndarray  # None, or the contours of the letters that stand one under another in it
     opinions: np.ndarray  # (n, recognizers): None, or log-probabilities (steps, classes)
     options: np.ndarray  # (n, OPTIONS): what it may say, likeliest first, then ""
@@ -31,7 +32,8 @@ class Table:
     likelihood: np.ndarray  # of the first option; 0 if that is no text at all
 
     # Judging
-    chance: np.ndarray  # that it marks exactly one word
+    support: np.ndarray  # how good the best word is that comes just before or after it
+    chance: np.ndarray  # by the latest judge: that its pose is right, then that it marks exactly one word
     text: np.ndarray
     confidence: np.ndarray  # that the text is right
 

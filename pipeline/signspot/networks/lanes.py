@@ -1,45 +1,43 @@
-"""Spreads the batches of one picture over several threads."""
+"""Spreads the parts of one call over several threads."""
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from queue import SimpleQueue
+from contextlib import suppress
 from typing import TypeVar
 
-Batch = TypeVar("Batch")
+Part = TypeVar("Part")
 Outcome = TypeVar("Outcome")
 
 
 class Lanes:
-    """The small networks gain more from a batch on each core than from sharing each operator between cores."""
+    """The small networks gain more from a part on each core than from sharing each operator between cores."""
 
-    def __init__(self, count: int = 1, cheap_calls: bool = True) -> None:
-        """Without `cheap_calls`, no batch is divided just to fill the lanes."""
-        self.count, self._parts = count, count if cheap_calls else 1
+    def __init__(self, count: int = 1) -> None:
+        self.count = count
         self._pool = ThreadPoolExecutor(count)  # its threads start when first needed
 
-    def share(self, total: int, least: int, most: int) -> int:
-        """A size of batch, between `least` and `most`, that gives each lane some of `total`."""
-        return min(max(-(-total // self._parts), least), most)
+    def map(self, work: Callable[[Part], Outcome], parts: Sequence[Part]) -> list[Outcome]:
+        """The caller is one of the lanes, since waking a thread takes as long as a small part does."""
+        waiting, outcomes = deque(range(len(parts))), dict[int, Outcome]()
 
-    def map(self, work: Callable[[Batch], Outcome], batches: Sequence[Batch]) -> list[Outcome]:
-        """The caller is one of the lanes, since waking a thread takes as long as a small batch does."""
-        waiting, outcomes = SimpleQueue[int | None](), dict[int, Outcome]()
-        lanes = min(self.count, len(batches))
-        for index in (*range(len(batches)), *[None] * lanes):
-            waiting.put(index)
+        def take() -> int | None:
+            with suppress(IndexError):
+                return waiting.popleft()
+            return None
 
         def drain() -> None:
-            while (index := waiting.get()) is not None:
-                outcomes[index] = work(batches[index])
+            while (index := take()) is not None:
+                outcomes[index] = work(parts[index])
 
-        helpers = [self._pool.submit(drain) for _ in range(lanes - 1)]
+        helpers = [self._pool.submit(drain) for _ in range(min(self.count, len(parts)) - 1)]
         try:
-            if lanes:
-                drain()
+            drain()
         finally:
+            waiting.clear()  # after an error or Ctrl-C, the helpers finish only what they have in hand
             for helper in helpers:
                 if not helper.cancel():
                     helper.result()
-        return [outcomes[index] for index in range(len(batches))]
+        return [outcomes[index] for index in range(len(parts))]

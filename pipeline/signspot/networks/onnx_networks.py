@@ -2,27 +2,36 @@
 
 from __future__ import annotations
 
+import copy
+import math
 import threading
+from collections.abc import Sequence
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnxruntime
 
-from signspot.networks.interface import OUTPUTS
+from signspot.networks.interface import Tensors
 from signspot.networks.lanes import Lanes
 from signspot.networks.weights import Weights
 from signspot_client import BadOptionError
 
 onnxruntime.disable_telemetry_events()  # for a program that loaded it before signspot
 
+# Numbers in the inputs of one run on a CPU. More fall out of its cache; fewer are not worth another thread.
+MOST_INPUT, LEAST_INPUT = 500_000, 30_000
 SLOW_FUSIONS = ["SkipLayerNormFusion"]  # several times slower on a CPU than the two operators that it replaces
 PROVIDERS: dict[str, tuple[str, dict[str, str]]] = {
     "cpu": ("CPUExecutionProvider", {}),
     # Nearly every photo has a shape of its own, so no time goes on trying kernels. TF32 would round coordinates.
     "cuda": ("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}),
 }
+
+_ONE_LANE = Lanes()
 
 
 @cache
@@ -50,19 +59,52 @@ class OnnxNetworks:
     side_step = 32
 
     def __init__(self, weights: Weights, threads: int = 1, device: str = "cpu") -> None:
-        """The trunk shares each call between `threads`. The other networks get a batch for each of them."""
+        """The trunk shares each sheet between `threads`. The other networks give each of them a part of a call."""
         if device not in PROVIDERS:
             raise BadOptionError(f"cannot use device {device!r}: choose from {', '.join(PROVIDERS)}")
-        self._weights, self._provider = weights, PROVIDERS[device]
-        self._sessions: dict[str, onnxruntime.InferenceSession] = {}
-        self._loading = threading.Lock()
-        self.lanes = Lanes(threads if device == "cpu" else 1)
+        self._weights, self._provider, self._on_cpu = weights, PROVIDERS[device], device == "cpu"
+        self._sessions: dict[tuple[str, int], onnxruntime.InferenceSession] = {}
+        self._loading, self._abandoned = threading.Lock(), threading.Event()
+        self._lanes = Lanes(threads if self._on_cpu else 1)
         _share_one_arena()
-        if device == "cuda":
+        if not self._on_cpu:
             self._start_cuda()
 
-    def run(self, name: str, **inputs: Any) -> dict[str, Any]:
-        return dict(zip(OUTPUTS[name], self._session(name).run(OUTPUTS[name], inputs), strict=True))
+    def on_threads(self, threads: int) -> OnnxNetworks:
+        """The same networks, with each call spread over so many cores."""
+        networks = copy.copy(self)
+        networks._lanes = Lanes(threads if self._on_cpu else 1)
+        return networks
+
+    def until(self, abandoned: threading.Event) -> OnnxNetworks:
+        """The same networks, whose calls raise `CancelledError` soon after `abandoned` is set."""
+        networks = copy.copy(self)
+        networks._abandoned = abandoned
+        return networks
+
+    def run(self, name: str, **inputs: Any) -> Tensors:
+        """One run of one graph."""
+        if self._abandoned.is_set():
+            raise CancelledError
+        session = self._session(name)
+        return dict(zip([output.name for output in session.get_outputs()], session.run(None, inputs), strict=True))
+
+    def run_all(self, name: str, feeds: Sequence[Tensors]) -> list[Tensors]:
+        share = sum(map(_size, feeds)) / self._lanes.count
+        most = min(max(share, LEAST_INPUT), MOST_INPUT) if self._on_cpu else math.inf
+        divided = [_divided(feed, most) for feed in feeds]
+        lanes = self._lanes if self._threads(name) == 1 else _ONE_LANE
+        outputs = iter(lanes.map(lambda part: self.run(name, **part), [part for parts in divided for part in parts]))
+        return [_joined([next(outputs) for _ in parts]) for parts in divided]
+
+    def sample(self, features: Sequence[np.ndarray], sheets: np.ndarray, contours: np.ndarray) -> np.ndarray:
+        maps = [call[row : row + 1] for call in features for row in range(len(call))]
+        used, starts = np.unique(sheets, return_index=True)
+        feeds = zip(used.tolist(), np.split(contours, starts[1:]), strict=True)
+        return _joined([self.run("sampler", features=maps[sheet], contours=own) for sheet, own in feeds])["samples"]
+
+    def _threads(self, name: str) -> int:
+        return self._lanes.count if name == "trunk" else 1
 
     def _start_cuda(self) -> None:
         """ONNX Runtime would go on with the CPU, after only a warning."""
@@ -73,11 +115,11 @@ class OnnxNetworks:
             raise BadOptionError("ONNX Runtime cannot start CUDA: it needs an NVIDIA GPU, its driver, and cuDNN")
 
     def _session(self, name: str) -> onnxruntime.InferenceSession:
+        key = name, self._threads(name)
         with self._loading:
-            if name not in self._sessions:
-                threads = self.lanes.count if name == "trunk" else 1
-                self._sessions[name] = self._load(self._weights.graph_path(name), threads)
-            return self._sessions[name]
+            if key not in self._sessions:
+                self._sessions[key] = self._load(self._weights.graph_path(name), key[1])
+            return self._sessions[key]
 
     def _load(self, path: Path, threads: int) -> onnxruntime.InferenceSession:
         try:
@@ -86,3 +128,18 @@ class OnnxNetworks:
             )
         except Exception as error:  # its errors share no narrower base
             raise BadOptionError(f"cannot load {path}: {error}") from error
+
+
+def _size(feed: Tensors) -> int:
+    return sum(tensor.size for tensor in feed.values())
+
+
+def _divided(feed: Tensors, most: float) -> list[Tensors]:
+    """Equal parts of the feed's rows, each of about `most` numbers or fewer."""
+    rows = len(next(iter(feed.values())))
+    step = math.ceil(rows / max(math.ceil(_size(feed) / most), 1))
+    return [{key: tensor[start : start + step] for key, tensor in feed.items()} for start in range(0, rows, step)]
+
+
+def _joined(parts: list[Tensors]) -> Tensors:
+    return parts[0] if len(parts) == 1 else {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}

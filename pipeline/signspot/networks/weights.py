@@ -8,23 +8,42 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from signspot.networks.interface import EXTRA_DETECTORS, RECOGNIZERS
 from signspot_client.errors import BadOptionError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).parents[1] / "shipped"
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    candidate: float  # a centre score below this starts no contour
+    """On the networks' and the judges' scores, in the order of the steps."""
+
+    hint: float  # a centre score below this is nothing...
+    candidate: float  # ...and below this only a hint of where to look closer
     sure_word: float  # a re-score above this stops early...
     sure_background: float  # ...as does one below this
-    worth_reading: float  # an outline that scores less is not read
+    sure_outline: float  # an outline that scores more steers the closer looks
+    worth_merging: float  # an outline that scores less has no say at all...
+    worth_reading: float  # ...and a merged one that scores less is not read
+    maybe_turned: float  # the stages' belief that a word is upside down, above which that is tried
+    reads_well: float  # a reading this likely is tried in no other pose...
+    crop_reads_well: float  # ...nor is a word crop that reads this well as it is framed
+    picture_reads_well: float  # a picture whose words make less sense than this may be turned
+    worth_second_opinion: float  # an outline that is less likely to mark one word gets only one reading
+    sure_reading: float  # a reading this likely is not shown to the next recognizer
     word: float  # an outline that is less likely to mark one word is dropped...
     legible: float  # ...as is a word whose confidence is below this
-    sure_reading: float  # a reading this likely is not shown to the next recognizer
+
+
+@dataclass(frozen=True)
+class Member:
+    """What `--detectors` or `--recognizers` may name, if the folder has its graph."""
+
+    role: str  # "detector" or "recognizer"
+    kind: str  # chooses its class
+    graph: str
+    settings: dict[str, Any]  # for that class
 
 
 @dataclass(frozen=True)
@@ -32,21 +51,20 @@ class Weights:
     folder: Path
     models: dict[str, dict[str, Any]]  # each PyTorch model's constructor options
     graphs: dict[str, list[str]]  # the graphs made from each model
-    judges: dict[str, dict[str, float]]  # coefficients for `signspot.spotting.judge`
+    members: dict[str, Member]
+    judges: dict[str, dict[str, float]]  # coefficients, by the name of the evidence that each weighs
     alphabet: str
     thresholds: Thresholds
-    whole_lines: bool = False  # the detector outlines lines, which are then not split into words
+    whole_lines: bool  # the detector outlines lines, which are then not split into words
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str] | None = None) -> Weights:
         folder = SHIPPED if folder is None else Path(folder)
         try:
-            manifest = json.loads((folder / MANIFEST).read_bytes())
-            if (version := manifest["format_version"]) != FORMAT_VERSION:
-                raise BadOptionError(f"{folder} has weights format {version}; this signspot reads {FORMAT_VERSION}")
-            parts = {key: manifest[key] for key in ("models", "graphs", "judges", "alphabet")}
-            parts["whole_lines"] = manifest.get("whole_lines", False)
-            weights = cls(folder, thresholds=Thresholds(**manifest["thresholds"]), **parts)
+            manifest = _manifest_of(folder)
+            parts = {key: manifest[key] for key in ("models", "graphs", "judges", "alphabet", "whole_lines")}
+            members = {name: Member(**entry) for name, entry in manifest["members"].items()}
+            weights = cls(folder, members=members, thresholds=Thresholds(**manifest["thresholds"]), **parts)
         except (OSError, json.JSONDecodeError, KeyError, TypeError) as error:
             raise BadOptionError(f"{folder} is not a weights folder: {MANIFEST}: {error}") from error
         if missing := [name for name in weights.graph_names if not weights.graph_path(name).is_file()]:
@@ -64,12 +82,11 @@ class Weights:
 
     @property
     def detectors(self) -> tuple[str, ...]:
-        """CT-Net and DB++ live in the trunk's graph; any other detector has a graph of its own name."""
-        return ("ctnet", "db", *(name for name in self.graph_names if name in EXTRA_DETECTORS))
+        return self._names("detector")
 
     @property
     def recognizers(self) -> tuple[str, ...]:
-        return tuple(name for name in self.graph_names if name in RECOGNIZERS)
+        return self._names("recognizer")
 
     def graph_path(self, name: str) -> Path:
         return self.folder / f"{name}.onnx"
@@ -77,3 +94,19 @@ class Weights:
     def remainder_path(self, model: str) -> Path:
         """What training needs of `model` beyond the matrices in its graphs."""
         return self.folder / f"{model}.remainder.safetensors"
+
+    def _names(self, role: str) -> tuple[str, ...]:
+        return tuple(
+            name for name, each in self.members.items() if each.role == role and each.graph in self.graph_names
+        )
+
+
+def _manifest_of(folder: Path) -> dict[str, Any]:
+    manifest = json.loads((folder / MANIFEST).read_bytes())
+    if (version := manifest["format_version"]) == 1:
+        # Format 1 left the members, and some thresholds and judges, to the code. The shipped ones stand in.
+        shipped = _manifest_of(SHIPPED)
+        return shipped | manifest | {key: shipped[key] | manifest[key] for key in ("thresholds", "judges")}
+    if version != FORMAT_VERSION:
+        raise BadOptionError(f"{folder} has weights format {version}; this signspot reads up to {FORMAT_VERSION}")
+    return manifest

@@ -1,14 +1,14 @@
-"""From a recognizer's output to likely texts, and back: how likely is a given text?"""
+"""From a recognizer's output to likely texts, and back: how likely is a given text? A class for each kind of output."""
 
 from __future__ import annotations
 
-import itertools
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
+from signspot.geometry.overlaps import ranks
 from signspot.recognition.alphabet import BLANK
-
-Letters = tuple[int, ...]
 
 DOUBT = np.log(0.02)  # a runner-up less likely than this suggests no other reading
 MAX_CHANGES = 6
@@ -16,81 +16,129 @@ MAX_PAIRED_CHANGES = 4
 IMPOSSIBLE = -60.0
 
 
-def likely_readings(log_probs: np.ndarray, ctc: bool) -> list[list[Letters]]:
-    """For each word of `log_probs` (n, steps, classes): the greedy reading, then those one or two changes from it."""
-    paths = log_probs.argmax(2)
-    words, steps, classes = np.unravel_index(np.flatnonzero(log_probs > DOUBT), log_probs.shape)
-    other = classes != paths[words, steps]
-    if not ctc:  # what follows the end of the word was never trained
-        other &= ((paths == BLANK).cumsum(1) - (paths == BLANK))[words, steps] == 0
-    words, steps, classes = words[other], steps[other], classes[other]
-    order = np.argsort(-log_probs[words, steps, classes], kind="stable")
-    changes: list[list[tuple[int, int]]] = [[] for _ in paths]
-    for word, step, letter in zip(words[order].tolist(), steps[order].tolist(), classes[order].tolist(), strict=True):
-        changes[word].append((step, letter))
-    return [_variants(path, options, ctc) for path, options in zip(paths.tolist(), changes, strict=True)]
+@cache
+def _code_tables(letters: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each class's code point, and each code point's class. numpy pads its strings with zeros, which are blanks."""
+    points = np.array([0, *map(ord, letters)], np.uint32)
+    classes = np.zeros(points.max() + 1, np.intp)
+    classes[points] = np.arange(len(points))
+    return points, classes
 
 
-def _variants(path: list[int], changes: list[tuple[int, int]], ctc: bool) -> list[Letters]:
-    found = {_letters(path, ctc): None}
-    useful = []
-    for change in changes:
-        if (letters := _letters(_changed(path, *change, ctc), ctc)) not in found:
-            found[letters] = None
-            useful.append(change)
-            if len(useful) == MAX_CHANGES:
-                break
-    for first, second in itertools.combinations(useful[:MAX_PAIRED_CHANGES], 2):
-        found[_letters(_changed(_changed(path, *first, ctc), *second, ctc), ctc)] = None
-    return list(found)
+class Decoding:
+    """Every method takes `log_probs` (words, steps, classes). A path (steps,) has a class for each step."""
+
+    def __init__(self, letters: str) -> None:
+        self._points, self._classes = _code_tables(letters)
+
+    def best_texts(self, log_probs: np.ndarray) -> list[str]:
+        return self._texts(log_probs.argmax(2))
+
+    def suggestions(self, log_probs: np.ndarray) -> tuple[np.ndarray, list[str]]:
+        """Words, and a text for each: their greedy readings, and those one or two changes from them."""
+        paths = log_probs.argmax(2)
+        words, steps, classes = np.unravel_index(np.flatnonzero(log_probs > DOUBT), log_probs.shape)
+        order = np.lexsort((-log_probs[words, steps, classes], words))
+        order = order[(classes != paths[words, steps])[order]]
+        words, steps, classes = words[order], steps[order], classes[order, None]
+        spans = self._spans(paths)[words]
+        changed = spans == spans[np.arange(len(words)), steps, None]
+        singles = np.where(changed, classes, paths[words])
+        texts = self._texts(np.concatenate([paths, singles]))
+        owners = np.concatenate([np.arange(len(paths)), words])
+        new = firsts(owners, texts)[len(paths) :] - len(paths)
+        places = ranks(words[new])
+        # Two changes of a word are `gap` apart among the new ones.
+        ends = [
+            (gap, np.flatnonzero((places >= gap) & (places < MAX_PAIRED_CHANGES)))
+            for gap in range(1, MAX_PAIRED_CHANGES)
+        ]
+        first, second = new[np.concatenate([at - gap for gap, at in ends])], new[np.concatenate([at for _, at in ends])]
+        kept = np.concatenate([np.arange(len(paths)), new[places < MAX_CHANGES] + len(paths)])
+        doubles = self._texts(np.where(changed[second], classes[second], singles[first]))
+        return np.concatenate([owners[kept], words[first]]), [texts[at] for at in kept.tolist()] + doubles
+
+    def log_likelihoods(
+        self, log_probs: np.ndarray, words: np.ndarray, texts: Sequence[str] | np.ndarray
+    ) -> np.ndarray:
+        """Of each text, as a reading of its word."""
+        strings = np.array(texts, str)
+        letters = np.zeros((len(words), strings.itemsize // 4 + 1), np.intp)  # with a blank after the longest too
+        letters[:, :-1] = self._classes[strings.view(np.uint32).reshape(len(words), -1)]
+        return np.maximum(self._score(log_probs, words, letters, (letters != BLANK).sum(1)), IMPOSSIBLE)
+
+    def _texts(self, paths: np.ndarray) -> list[str]:
+        written = self._written(paths)
+        points = np.zeros(paths.shape, np.uint32)
+        points[np.arange(paths.shape[1]) < written.sum(1, keepdims=True)] = self._points[paths[written]]
+        return points.view(f"U{paths.shape[1]}").ravel().tolist()
+
+    def _written(self, paths: np.ndarray) -> np.ndarray:
+        """Which steps of each path write their letter."""
+        raise NotImplementedError
+
+    def _spans(self, paths: np.ndarray) -> np.ndarray:
+        """A number for each step, shared by the steps that must change together."""
+        raise NotImplementedError
+
+    def _score(self, log_probs: np.ndarray, words: np.ndarray, letters: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
 
 
-def _changed(path: list[int], step: int, letter: int, ctc: bool) -> list[int]:
-    start, stop = step, step + 1
-    if ctc and path[step] != BLANK:  # one letter may span several steps
-        while start and path[start - 1] == path[step]:
-            start -= 1
-        while stop < len(path) and path[stop] == path[step]:
-            stop += 1
-    return path[:start] + [letter] * (stop - start) + path[stop:]
+class Slots(Decoding):
+    """Step k gives letter k, and the blank ends the word."""
+
+    def _written(self, paths: np.ndarray) -> np.ndarray:
+        return np.logical_and.accumulate(paths != BLANK, 1)
+
+    def _spans(self, paths: np.ndarray) -> np.ndarray:
+        return np.broadcast_to(np.arange(paths.shape[1]), paths.shape)
+
+    def _score(self, log_probs: np.ndarray, words: np.ndarray, letters: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        steps = np.arange(min(letters.shape[1], log_probs.shape[1]))[:, None]
+        scores = (log_probs[words, steps, letters.T[: len(steps)]] * (steps <= lengths)).cumsum(0, float)[-1]
+        return np.where(lengths < log_probs.shape[1], scores, IMPOSSIBLE)
 
 
-def _letters(path: list[int], ctc: bool) -> Letters:
-    if ctc:
-        return tuple(letter for letter, _ in itertools.groupby(path) if letter != BLANK)
-    return tuple(path[: path.index(BLANK)] if BLANK in path else path)
+class Ctc(Decoding):
+    """A letter may span several steps, and blanks lie anywhere."""
+
+    def _written(self, paths: np.ndarray) -> np.ndarray:
+        return (paths != BLANK) & _differs(paths)
+
+    def _spans(self, paths: np.ndarray) -> np.ndarray:
+        return ((paths == BLANK) | _differs(paths)).cumsum(1)
+
+    def _score(self, log_probs: np.ndarray, words: np.ndarray, letters: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """The forward algorithm. Plain float64 probabilities have range enough, and are quicker than logarithms."""
+        _, steps, classes = log_probs.shape
+        letters = letters.T[:-1]
+        cells = np.concatenate([np.full((1, len(words)), BLANK), letters]) + words * (steps * classes)
+        chances = np.exp(log_probs.ravel()[cells + classes * np.arange(steps)[:, None, None]]).astype(float)
+        may_follow = (letters[1:] != letters[:-1]).astype(float)  # with no blank between
+        # Having read so many letters, and standing on a blank or on the last of them.
+        on_blank, on_letter = np.zeros((2, len(cells), len(words)))
+        on_blank[0] = 1
+        for chance in chances:
+            arriving = on_blank[:-1] + on_letter[1:]
+            arriving[1:] += on_letter[1:-1] * may_follow
+            on_blank += on_letter
+            on_blank *= chance[0]
+            np.multiply(arriving, chance[1:], on_letter[1:])
+        return np.log((on_blank + on_letter)[lengths, np.arange(len(words))] + 1e-300)
 
 
-def log_likelihoods(log_probs: np.ndarray, readings: list[list[Letters]], ctc: bool) -> list[np.ndarray]:
-    """For each word, the log-likelihood of each of its `readings`."""
-    flat = list(itertools.chain.from_iterable(readings))
-    counts = [len(options) for options in readings]
-    words = np.repeat(np.arange(len(readings)), counts)
-    lengths = np.array([len(letters) for letters in flat])
-    padded = np.full((len(flat), lengths.max() + 1), BLANK)
-    padded[np.arange(padded.shape[1]) < lengths[:, None]] = list(itertools.chain.from_iterable(flat))
-    scores = (_ctc if ctc else _in_order)(log_probs, words, padded, lengths)
-    return np.split(np.maximum(scores, IMPOSSIBLE), np.cumsum(counts)[:-1])
+def _differs(paths: np.ndarray) -> np.ndarray:
+    """From the step before."""
+    differs = np.ones(paths.shape, bool)
+    differs[:, 1:] = paths[:, 1:] != paths[:, :-1]
+    return differs
 
 
-def _in_order(log_probs: np.ndarray, words: np.ndarray, padded: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    steps = np.arange(min(padded.shape[1], log_probs.shape[1]))
-    scores = (log_probs[words[:, None], steps, padded[:, steps]] * (steps <= lengths[:, None])).sum(1)
-    return np.where(lengths < log_probs.shape[1], scores, IMPOSSIBLE)
+def firsts(words: np.ndarray, texts: Sequence[str]) -> np.ndarray:
+    """The positions at which each pair of a word and a text first stands, in order."""
+    pairs = list(zip(words.tolist(), texts, strict=True))
+    return np.sort(np.fromiter(dict(zip(pairs[::-1], range(len(pairs))[::-1], strict=True)).values(), int))
 
 
-def _ctc(log_probs: np.ndarray, words: np.ndarray, padded: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """CTC's forward algorithm. Plain float64 probabilities have range enough, and are quicker than logarithms."""
-    states = np.full((2 * padded.shape[1] - 1, len(padded)), BLANK)
-    states[1::2] = padded[:, :-1].T
-    may_skip = states[2:] != states[:-2]
-    chances = np.exp(log_probs.transpose(1, 0, 2)[:, words, states], dtype=np.float64)
-    reached = np.zeros(states.shape)
-    reached[:2] = chances[0, :2]
-    for chance in chances[1:]:
-        before = reached.copy()
-        reached[1:] += before[:-1]
-        reached[2:] += before[:-2] * may_skip
-        reached *= chance
-    each = np.arange(len(padded))
-    return np.log(reached[2 * lengths, each] + reached[2 * lengths - 1, each] * (lengths > 0) + 1e-300)
+KINDS: dict[str, type[Decoding]] = {"ctc": Ctc, "slots": Slots}

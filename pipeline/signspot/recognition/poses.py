@@ -1,53 +1,89 @@
-"""Reads each outline the way that it most likely runs, and its other ways where that reads badly."""
+"""The ways in which an outline may read: from either end, along its other axis, or as stacked letters."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from signspot.detection.candidates import Candidates
-from signspot.geometry.contours import aspects, directions, half_turn, heights, quarter_turn
-from signspot.recognition.cascade import Cascade, Reading
+from signspot.geometry.contours import aspects, directions, half_turn, heights, lengths, quarter_turn
+from signspot.geometry.overlaps import ranks
+from signspot.geometry.pictures import Pictures
+from signspot.geometry.table import Table
+from signspot.networks.weights import Thresholds
+from signspot.recognition.lexicon import shipped_lexicon
+from signspot.recognition.stacked import stacks
 
 STEEP = 0.45  # the cosine of a word's slope, below which "left to right" means nothing
 SQUAT = 1.8  # the detector may take the wrong axis for an outline shorter than this, in heights
-READS_WELL = 0.7
-MAYBE_UPSIDE_DOWN = 0.2
-# An outline this sure and this many pixels high has no other excuse for reading badly.
-PLAIN_SCORE, PLAIN_HEIGHT = 0.7, 28
-ADVANTAGE = 0.1  # by which another pose must read better
+PLAIN_HEIGHT = 28  # pixels. A sure outline this high has no other excuse for reading badly
+WITNESSES = 6
+SAME_LENGTH = 0.2  # a stack this near to the length of its tallest piece is a pose of that piece
 
 
-def read_outlines(cascade: Cascade, image: np.ndarray, outlines: Candidates) -> list[Reading]:
-    """The picture is upright, so a level word is first taken to run to the right, whatever the detector thinks."""
-    contours, upside_down = outlines.contours, outlines.upside_down
-    plain = (outlines.scores > PLAIN_SCORE) & (heights(contours) > PLAIN_HEIGHT)
-    rightward = directions(contours)[:, 0]
+def usual_poses(outlines: Table) -> Table:
+    """Each outline as it most likely runs, and a `subject` number that its other poses will share.
+
+    A level word is taken to run to the right, whatever the detector thinks, and a squat one to be level.
+    """
+    contours, rightward = outlines.contour, directions(outlines.contour)[:, 0]
     steep = np.abs(rightward) < STEEP
-    flip = np.where(steep, upside_down > 0.5, rightward < 0)
-    doubtful = steep | plain | (np.where(flip, 1 - upside_down, upside_down) > MAYBE_UPSIDE_DOWN)
-    contours = np.where(flip[:, None, None], half_turn(contours), contours)
-    poses = [[contour] for contour in contours]
-    for index in np.flatnonzero(doubtful):
-        poses[index].append(half_turn(contours[index]))
-        if steep[index] and aspects(contours[index]) < SQUAT:  # more likely an upright letter than a word on its side
-            level = quarter_turn(contours[index])
-            poses[index].insert(0, level if directions(level)[0] > 0 else half_turn(level))
-    readings = cascade.glance([Reading(image, first) for first, *_ in poses])
-    others: dict[int, list[Reading]] = {
-        index: [Reading(image, pose) for pose in poses[index][1:]]
-        for index in np.flatnonzero(doubtful).tolist()
-        if readings[index].likelihood < READS_WELL
-    }
-    cascade.glance([other for each in others.values() for other in each])
-    return [best_pose(reading, others.get(index, [])) for index, reading in enumerate(readings)]
+    sideways = steep & (aspects(contours) < SQUAT)
+    flip = np.where(steep, outlines.upside_down > 0.5, rightward < 0)
+    upside_down = np.where(sideways, 0.5, np.where(flip, 1 - outlines.upside_down, outlines.upside_down))
+    if sideways.any():
+        contours = np.where(sideways[:, None, None], quarter_turn(contours), contours)
+        flip = np.where(sideways, directions(contours)[:, 0] < 0, flip)
+    return outlines.with_columns(
+        contour=np.where(flip[:, None, None], half_turn(contours), contours),
+        upside_down=upside_down,
+        subject=np.arange(len(outlines)),
+        stack=np.full(len(outlines), None),
+    )
 
 
-def best_pose(usual: Reading, others: list[Reading], advantage: float = ADVANTAGE) -> Reading:
-    best = max(others, key=_merit, default=usual)
-    return best if others and _merit(best) > _merit(usual) + advantage else usual
+def other_poses(pictures: Pictures, usual: Table, rows: np.ndarray, thresholds: Thresholds) -> Table:
+    """Those worth reading, now that the `usual` poses have been. Only these `rows` may need any."""
+    subjects, usual = len(usual), usual[rows]
+    steep = np.abs(directions(usual.contour)[:, 0]) < STEEP
+    plain = (usual.score > thresholds.sure_word) & (heights(usual.contour) > PLAIN_HEIGHT)
+    suspect = steep | plain | (usual.upside_down > thresholds.maybe_turned)
+    doubtful = usual[
+        ((usual.likelihood < thresholds.reads_well) & suspect)
+        | (usual.upside_down > 0.5)
+        | _witnesses(usual, thresholds)
+    ]
+    squat = doubtful[aspects(doubtful.contour) < SQUAT]
+    across = squat.with_columns(contour=quarter_turn(squat.contour), upside_down=np.full(len(squat), 0.5))
+
+    # Turned letters can pass for others, as 204 does for AON, so a stack is tried however well its pieces read.
+    stacked = stacks(pictures, usual)
+    longer = np.maximum(lengths(usual.contour), heights(usual.contour))[rows.searchsorted(stacked.subject)]
+    same = np.abs(np.log(lengths(stacked.contour) / longer)) < SAME_LENGTH
+    subject = np.where(same, stacked.subject, subjects + np.arange(len(stacked)))
+    stacked = stacked.with_columns(subject=subject, upside_down=np.zeros(len(stacked)))
+    return Table.join([_reversed(doubtful), across, _reversed(across), stacked])
 
 
-def _merit(reading: Reading) -> float:
-    """Likelihood for three letters, so that a pose cannot win by reading fewer of them."""
-    letters = len(reading.text)
-    return reading.likelihood ** min(3 / max(letters, 1), 1) * min(letters / 3, 1) ** 0.5
+def without_parts(others: Table, usual: Table) -> Table:
+    """A pose that shows only a part of a word may read better than the whole does."""
+    wholes = dict(zip(usual.subject.tolist(), usual.options[:, 0], strict=True))
+    pairs = zip(others.options[:, 0], (wholes.get(subject, "") for subject in others.subject.tolist()), strict=True)
+    return others[np.array([text == whole or text not in whole for text, whole in pairs], bool)]
+
+
+def _witnesses(usual: Table, thresholds: Thresholds) -> np.ndarray:
+    """The surest outlines of each picture that reads badly as a whole. Its words may only seem to be upright."""
+    sense = usual.likelihood * shipped_lexicon().traits(usual.options[:, 0]).plausible
+    reads_badly = np.bincount(usual.picture, usual.score**2 * (sense - thresholds.picture_reads_well)) < 0
+    order, witnesses = np.lexsort((-usual.score, usual.picture)), np.zeros(len(usual), bool)
+    witnesses[order[ranks(usual.picture[order]) < WITNESSES]] = True
+    return witnesses & reads_badly[usual.picture]
+
+
+def _reversed(poses: Table) -> Table:
+    return poses.with_columns(contour=half_turn(poses.contour), upside_down=1 - poses.upside_down)
+
+
+def headings(poses: Table) -> np.ndarray:
+    """Unit vectors along which each pose's letters follow one another, or would if they were not stacked."""
+    stacked = np.array([letters is not None for letters in poses.stack], bool)
+    return np.where(stacked[:, None], np.float32([1, 0]), directions(poses.contour))

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import unicodedata
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from signspot.recognition.cascade import Reading
-from signspot.recognition.lexicon import Lexicon, has_digit, is_number, key_of
+from signspot.geometry.table import Table
+from signspot.recognition.lexicon import Lexicon, key_of
 
 CLEAR = 0.85  # a reading that holds this share of the recognizers' belief stands, whatever it spells
 NEAR_TIE = 4.0  # log-likelihood; an option further behind the best is never chosen
@@ -22,79 +21,71 @@ OWN_WORD_ZIPF = 8.0
 
 
 class Spelled(NamedTuple):
-    text: str
-    share: float  # of the belief in all options, with the priors; letter case aside
-    likelihood: float  # under the recognizers alone
-    zipf: float
-    support: float  # from its neighbours
+    """A column for each."""
 
-
-@dataclass
-class _Options:
-    texts: list[str]
-    keys: list[str]
-    seen: np.ndarray
+    text: np.ndarray
+    share: np.ndarray  # of the belief in all options, with the priors; letter case aside
+    likelihood: np.ndarray  # under the recognizers alone
     zipf: np.ndarray
-    eligible: np.ndarray
-
-    @property
-    def scores(self) -> np.ndarray:
-        return self.seen + FREQUENCY_WEIGHT * self.zipf
+    support: np.ndarray  # from its neighbours
 
 
 class Speller:
     def __init__(self, lexicon: Lexicon, vocabulary: tuple[str, ...] = ()) -> None:
         self._lexicon, self._own = lexicon, _keys(vocabulary)
 
-    def spell(self, line: list[Reading]) -> list[Spelled]:
-        words = [self._options(reading) for reading in line]
-        beliefs = [_softmax(word.scores) for word in words]
-        support = [np.zeros(len(word.keys)) for word in words]
-        for left, right in zip(range(len(words)), range(1, len(words)), strict=False):
-            pull = np.exp(NEIGHBOUR_WEIGHT * self._lexicon.affinity(words[left].keys, words[right].keys))
-            support[left] += np.log(pull @ beliefs[right])
-            support[right] += np.log(beliefs[left] @ pull)
-        return [_choose(word, backing) for word, backing in zip(words, support, strict=True)]
+    def spell(self, words: Table, follows: np.ndarray) -> Spelled:
+        """`follows` says which of the `words` come next on the line after the row before."""
+        cells = np.nonzero(words.seen > -np.inf)
+        word, seen, starts = cells[0], words.seen[cells], np.flatnonzero(cells[1] == 0)
+        texts = [self._tidied(text) for text in words.options[cells]]
+        keys, traits = np.array(list(map(key_of, texts)), object), self._lexicon.traits(texts)
+        own = np.fromiter((key in self._own for key in keys), bool, len(keys))
+        zipf = np.select([own, traits.is_number > 0], [OWN_WORD_ZIPF, NUMBER_ZIPF], traits.zipf.clip(UNLISTED_ZIPF))
 
-    def _options(self, reading: Reading) -> _Options:
-        texts = [self._closed_up(text) if " " in text else text for text in reading.texts]
-        keys, seen, best = [key_of(text) for text in texts], reading.scores, int(reading.scores.argmax())
-        alike = np.array([key == keys[best] for key in keys])
-        if _softmax(seen)[alike].sum() >= CLEAR:
-            eligible = alike
-        elif has_digit(keys[best]):  # a code, price or plate: only the user's list knows better than the picture
-            eligible = alike | [key in self._own for key in keys]
-        else:
-            eligible = seen > seen[best] - NEAR_TIE
-        return _Options(texts, keys, seen, np.array([self._zipf(key) for key in keys]), eligible)
+        def total(values: np.ndarray) -> np.ndarray:
+            return np.bincount(word, values, len(words))
 
-    def _closed_up(self, text: str) -> str:
+        def shares(scores: np.ndarray) -> np.ndarray:
+            odds = np.exp(scores - scores[starts][word])
+            return odds / total(odds)[word]
+
+        alike = keys == keys[starts][word]
+        clear = total(shares(seen) * alike) >= CLEAR
+        # Of a code, a price or a plate, only the user's list knows better than the picture.
+        contenders = np.where(traits.has_digit[starts][word] > 0, own, seen > seen[starts][word] - NEAR_TIE)
+        eligible = alike | (contenders & ~clear[word])
+
+        scores = seen + FREQUENCY_WEIGHT * zipf
+        support = self._support(word, starts, follows, traits.entry, shares(scores))
+        beliefs = shares(scores + support)
+        best = np.lexsort((-beliefs * eligible, word))[starts]
+        alike = keys == keys[best][word]
+        likelihood = total(np.exp(seen) * alike).clip(max=1)
+        return Spelled(np.array(texts, object)[best], total(beliefs * alike), likelihood, zipf[best], support[best])
+
+    def _support(
+        self, word: np.ndarray, starts: np.ndarray, follows: np.ndarray, entries: np.ndarray, beliefs: np.ndarray
+    ) -> np.ndarray:
+        """For each option, how well it goes with what the words on either side are believed to say."""
+        counts = np.bincount(word, minlength=len(follows))
+        partners = np.where(follows, np.roll(counts, 1), 0)[word]
+        right = np.repeat(np.arange(len(word)), partners)
+        left = starts[word[right] - 1] + np.arange(len(right)) - (partners.cumsum() - partners)[right]
+        pull = np.expm1(NEIGHBOUR_WEIGHT * self._lexicon.affinity(entries[left], entries[right]))
+        sides = ((left, right), (right, left))
+        return sum(np.log1p(np.bincount(own, pull * beliefs[other], len(word))) for own, other in sides)  # type: ignore[return-value]
+
+    def _tidied(self, text: str) -> str:
         """A wide gap inside one outline is no space if closing it gives a more common word than a part is."""
-        joined = text.replace(" ", "")
-        rarest_part = min(self._zipf(key_of(part)) for part in text.split())
+        text = unicodedata.normalize("NFC", text.strip())
+        if " " not in text:
+            return text
+        joined, parts = text.replace(" ", ""), self._lexicon.traits(text.split())
+        rarest_part = np.where(parts.is_number, NUMBER_ZIPF, parts.zipf.clip(UNLISTED_ZIPF)).min()
         return joined if self._lexicon.zipf(key_of(joined)) > rarest_part else text
-
-    def _zipf(self, key: str) -> float:
-        if key in self._own:
-            return OWN_WORD_ZIPF
-        if is_number(key):
-            return NUMBER_ZIPF
-        return max(self._lexicon.zipf(key), UNLISTED_ZIPF)
 
 
 @lru_cache(maxsize=8)
 def _keys(vocabulary: tuple[str, ...]) -> frozenset[str]:
     return frozenset(key_of(word) for entry in vocabulary for word in unicodedata.normalize("NFC", entry).split())
-
-
-def _choose(word: _Options, support: np.ndarray) -> Spelled:
-    beliefs = _softmax(word.scores + support)
-    best = int((beliefs * word.eligible).argmax())
-    alike = np.array([key == word.keys[best] for key in word.keys])
-    likelihood = min(float(np.exp(word.seen[alike]).sum()), 1)
-    return Spelled(word.texts[best], float(beliefs[alike].sum()), likelihood, word.zipf[best], support[best])
-
-
-def _softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(scores - scores.max())
-    return odds / odds.sum()

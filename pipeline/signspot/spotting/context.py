@@ -3,47 +3,53 @@
 from __future__ import annotations
 
 import numpy as np
-import shapely
 from rapidfuzz.fuzz import partial_ratio
 
-from signspot.geometry.contours import directions, heights, midline
-from signspot.geometry.polygons import Overlaps
-from signspot.recognition.cascade import Reading
+from signspot.geometry.contours import bounds, directions, heights, midline
+from signspot.geometry.overlaps import Overlaps, areas, holds, touching
+from signspot.geometry.table import Table
 from signspot.recognition.lexicon import Lexicon, key_of
 
+NESTED = 0.6
 READS_AS_PART = 85  # percent alike: a letter that the outline cuts is often misread
 NEXT_WORD = 0.8  # how far past a word's end its neighbour is sought, in heights
+SAME_WAY = 0.5  # the cosine between two words of a line
 
 
-def wholes_and_fragments(
-    regions: np.ndarray, overlaps: Overlaps, readings: list[Reading], lexicon: Lexicon
-) -> tuple[np.ndarray, np.ndarray]:
+def wholes_and_fragments(words: Table, overlaps: Overlaps, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray]:
     """Where one outline lies inside another and reads as a part of it, one of them is wrong.
 
     Returns which are probably several words in one, and which are probably a piece of a word.
     """
-    several, fragment = np.zeros(len(regions)), np.zeros(len(regions))
-    areas, nested = shapely.area(regions), overlaps.cover > 0.6
-    for pair in zip(overlaps.first[nested], overlaps.second[nested], strict=True):
-        part, whole = sorted(pair, key=lambda index: areas[index])
-        inner, outer = key_of(readings[part].text), key_of(readings[whole].text)
+    several, fragment = np.zeros(len(words)), np.zeros(len(words))
+    first, second, *_ = overlaps.where(overlaps.cover > NESTED)
+    smaller = areas(words.contour[first]) < areas(words.contour[second])
+    texts = words.options[:, 0]
+    for part, whole in np.where(smaller, [first, second], [second, first]).T.tolist():
+        inner, outer = key_of(texts[part]), key_of(texts[whole])
         if len(inner) >= len(outer) or partial_ratio(inner, outer) < READS_AS_PART:
             continue
-        rest = outer.replace(inner, "", 1).strip()
-        if " " in outer or (not lexicon.zipf(outer) and lexicon.is_plausible(inner) and lexicon.is_plausible(rest)):
+        pieces = inner, outer.replace(inner, "", 1).strip()
+        if " " in outer or (not lexicon.zipf(outer) and lexicon.traits(pieces).plausible.all()):
             several[whole] = 1
         else:
-            fragment[part] = max(fragment[part], readings[whole].likelihood ** (3 / max(len(outer), 3)))
+            fragment[part] = max(fragment[part], words.likelihood[whole] ** (3 / max(len(outer), 3)))
     return several, fragment
 
 
-def flanks(contours: np.ndarray, regions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of an outline and one that comes just before or after it, at a like height."""
-    tall, middles = heights(contours), midline(contours)
-    step = directions(contours) * (tall * NEXT_WORD)[:, None]
-    probes = shapely.points(np.concatenate([middles[:, 0] - step, middles[:, -1] + step]))
-    own, other = shapely.STRtree(regions).query(probes, "intersects")
-    own %= max(len(contours), 1)
-    beside = ~shapely.intersects_xy(regions[other], *middles[own, 7].T)
-    beside &= (tall[own] < 1.6 * tall[other]) & (tall[other] < 2.2 * tall[own])
-    return own[beside], other[beside]
+def line_support(words: Table) -> np.ndarray:
+    """How good the best word is that comes just before or after each, runs the same way and is about as high."""
+    tall, middles, ahead = heights(words.contour), midline(words.contour), directions(words.contour)
+    reach = tall[:, None] * NEXT_WORD
+    pairs = touching(words.picture, bounds(words.contour) + reach * [-0.5, -0.2, 0.5, 0.2])
+    own, other = np.concatenate(pairs), np.concatenate(pairs[::-1])
+    alike = (tall[own] < 1.6 * tall[other]) & (tall[other] < 2.2 * tall[own])
+    alike &= (ahead[own] * ahead[other]).sum(1) > SAME_WAY
+    own, other = own[alike], other[alike]
+    probes = (middles[:, 0] - ahead * reach, middles[:, -1] + ahead * reach, middles[:, 7])
+    before, after, over = holds(words.contour[np.tile(other, 3)], np.concatenate([p[own] for p in probes])).reshape(
+        3, -1
+    )
+    support, beside = np.zeros(len(words)), (before | after) & ~over
+    np.maximum.at(support, own[beside], (words.score * words.likelihood)[other[beside]])
+    return support

@@ -1,4 +1,4 @@
-"""From pixels to a page of words. The embedded reader and the server both come through here."""
+"""From pictures and options to pages. The embedded reader and the server both come through here."""
 
 from __future__ import annotations
 
@@ -8,18 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from signspot.detection.candidates import Candidates
-from signspot.fusion.rules import survivors
-from signspot.geometry.unbend import unbend as unbend_on_cpu
-from signspot.layout.composing import compose_page
+from signspot.detection.presets import PRESETS
+from signspot.fusion.pages import fused_page
+from signspot.geometry.pictures import Pictures
 from signspot.networks.interface import Networks
 from signspot.networks.weights import Weights
-from signspot.recognition.cascade import Unbend
-from signspot.spotting import assemble
-from signspot.spotting.job import Job
-from signspot.spotting.orientation import turned_back
-from signspot.spotting.presets import PRESETS
-from signspot.spotting.words import Words
+from signspot.spotting.judges import Judges
+from signspot.spotting.orientation import needed_turns
+from signspot.spotting.steps import CropSteps, Steps, spot
 from signspot_client import BadOptionError, Options, Page
 from signspot_client.options import FUSION_RULES
 
@@ -27,8 +23,8 @@ from signspot_client.options import FUSION_RULES
 class Spotter:
     """Safe to call from many threads if `networks` is."""
 
-    def __init__(self, networks: Networks, weights: Weights, unbend: Unbend = unbend_on_cpu) -> None:
-        self.networks, self.weights, self.unbend = networks, weights, unbend
+    def __init__(self, networks: Networks, weights: Weights, judges: Judges | None = None) -> None:
+        self.networks, self.weights, self._judges = networks, weights, judges or Judges(weights.judges)
 
     def check(self, options: Options) -> None:
         """Raises `BadOptionError` for a name that these weights do not know."""
@@ -37,47 +33,29 @@ class Spotter:
         _check("fusion rule", (options.fusion,), FUSION_RULES)
         _check("preset", (options.preset,), PRESETS)
 
-    def job(self, options: Options, counts: Counter[str]) -> Job:
-        return Job(self.networks, self.unbend, self.weights, options, counts)
-
-    def spot(
-        self, image: np.ndarray, options: Options, source: str = "", page: int = 1, counts: Counter[str] | None = None
-    ) -> Page:
-        """Reads RGB uint8 (height, width, 3). Adds to `counts`: contours, stopped_early, crops, second_opinions."""
+    def spot(self, pictures: Pictures, options: Options, counts: Counter[str] | None = None) -> list[Page]:
+        """Page 1 of no source, for each picture. Adds to `counts`: contours, stopped_early, crops, second_opinions."""
         counts = Counter() if counts is None else counts
-        job, size, turns = self.job(options, counts), (image.shape[1], image.shape[0]), 0
-        if options.crops:
-            members = [job.read_crop(image)]
-        else:
-            turns, candidates, rivals = job.find(image)
-            if options.fusion == "paper":
-                members = self._each_pair(rivals.image, candidates, options, counts)
-            else:
-                members = [job.choose(rivals)]
-            if not self.weights.whole_lines:
-                members = [member.split_at_spaces() for member in members]
-        contours = np.concatenate([member.contours for member in members])
-        shown = turned_back(contours, turns, size)
-        texts = [text for member in members for text in member.texts]
-        words = assemble.to_words(shown, texts, np.concatenate([member.confidences for member in members]), size)
-        starts = np.cumsum([0] + [len(member.texts) for member in members])
-        kept = [[at + index for line in m.lines for index in line] for at, m in zip(starts, members, strict=False)]
-        if len(members) > 1:
-            fused = survivors([[words[index] for index in indices] for indices in kept], options.fusion)
-            origins = np.concatenate(kept).astype(int)[list(fused)]
-            words, shown = list(fused.values()), shown[origins]
-        else:
-            words, shown = [words[index] for index in kept[0]], shown[kept[0]]
-        return replace(compose_page(size, shown, words, turns), source=source, page=page)
+        if options.fusion == "paper" and len(options.detectors) > 1 and not options.crops:
+            members = [self.spot(pictures, pair, counts) for pair in _pairs(options)]
+            return [_fused(pages) for pages in zip(*members, strict=True)]
+        kind = CropSteps if options.crops else Steps
+        return spot(kind(self.networks, self.weights, self._judges, options, counts), pictures)
 
-    def _each_pair(self, image: np.ndarray, found: Candidates, options: Options, counts: Counter[str]) -> list[Words]:
-        """The paper's members: the nth detector with the nth recognizer, or with all of them if the counts differ."""
-        paired, members = len(options.detectors) == len(options.recognizers), []
-        for index, detector in enumerate(options.detectors):
-            recognizers = options.recognizers[index : index + 1] if paired else options.recognizers
-            job = self.job(replace(options, detectors=(detector,), recognizers=recognizers), counts)
-            members.append(job.choose(job.glance(image, found[found.members == detector])))
-        return members
+
+def _fused(pages: tuple[Page, ...]) -> Page:
+    words = [word for page in pages for word in page.words]
+    first_edges = np.array([np.subtract(word.polygon[1], word.polygon[0]) for word in words]).reshape(-1, 2)
+    (turns,) = needed_turns(np.zeros(len(words), int), first_edges, np.array([word.confidence for word in words]), 1)
+    return fused_page([list(page.words) for page in pages], "paper", (pages[0].width, pages[0].height), turns)
+
+
+def _pairs(options: Options) -> Iterable[Options]:
+    """The paper's spotters: the nth detector with the nth recognizer, or with all of them if the counts differ."""
+    paired = len(options.detectors) == len(options.recognizers)
+    for index, detector in enumerate(options.detectors):
+        recognizers = options.recognizers[index : index + 1] if paired else options.recognizers
+        yield replace(options, detectors=(detector,), recognizers=recognizers)
 
 
 def _check(kind: str, chosen: tuple[str, ...], known: Iterable[str]) -> None:

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from signspot.geometry.unbend import CROP_HEIGHT
+from signspot.geometry.rails import CROP_HEIGHT
 from signspot_training.augmentation.draws import Draws
 from signspot_training.augmentation.framing import OVERSAMPLING
 

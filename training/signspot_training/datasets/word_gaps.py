@@ -7,7 +7,7 @@ import numpy as np
 
 from signspot.geometry.contour_fitting import contour_of
 from signspot.geometry.contours import heights, lengths, section
-from signspot.geometry.unbend import unbend
+from signspot.geometry.pictures import unbend
 from signspot_training.datasets.labels import Label
 
 HEIGHT = 32  # at which the ink is examined

@@ -11,7 +11,7 @@ import numpy as np
 
 from signspot.geometry.contour_fitting import contour_of
 from signspot.geometry.contours import heights, lengths
-from signspot.geometry.unbend import unbend
+from signspot.geometry.pictures import unbend
 from signspot.labels.icdar import TEXT_MARK
 from signspot_client import BadOptionError
 from signspot_training.datasets.labels import Label, Scene

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 import torch
 
-from signspot.detection.merging import settle_rivals
 from signspot.geometry.contours import no_contours
+from signspot.geometry.overlaps import settle_rivals
 from signspot_training.config import Objective, Thresholds
 from signspot_training.detection.ctnet_losses import scores_of
 from signspot_training.detection.geometry import half_turn

@@ -1,89 +1,119 @@
-"""Fits the coefficients of `signspot.spotting.judge` on labelled photos."""
+"""Fits the judges' coefficients on labelled pictures. Each judge sees what the refitted ones before it let through."""
 
 from __future__ import annotations
 
-from collections import Counter
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
-from signspot.geometry.polygons import contour_regions
+from signspot.geometry.pictures import HostPictures
+from signspot.geometry.polygons import region
+from signspot.geometry.table import Table
 from signspot.networks.weights import Weights
 from signspot.spotting import assemble
-from signspot.spotting.job import Rivals
-from signspot.spotting.judge import Evidence, outline_judge
+from signspot.spotting.judges import Evidence, Judges
 from signspot.spotting.spotter import Spotter
 from signspot_client import Options
-from signspot_training.datasets import Label
-from signspot_training.evaluation.metrics import Tally, lies_on_ignored, matches
+from signspot_training.evaluation.metrics import Tally, fold, lies_on_ignored, matches
 from signspot_training.evaluation.splits import Split
 
 Case = tuple[Evidence, np.ndarray]  # with each word's outcome: 1, 0, or NaN where nobody can tell
+Outcomes = Callable[[Split, Path, Table], np.ndarray]
 
 RIDGE = 0.5
 LEAST_CASES = 200
+TURNS = (
+    0,
+    0,
+    1,
+    0,
+    0,
+    2,
+    0,
+    0,
+    3,
+)  # given to one photo after another, since nearly all labelled ones are upright
+
+
+@dataclass
+class _Recorder(Judges):
+    asked: list[tuple[str, Table, Evidence]] = field(default_factory=list)
+
+    def chance(self, judge: str, words: Table, evidence: Evidence) -> np.ndarray:
+        self.asked.append((judge, words, evidence))
+        return super().chance(judge, words, evidence)
 
 
 def fit_judges(spotter: Spotter, splits: list[Split]) -> Weights:
     """Outlines need splits with polygons, and `--crops` needs word crops. A judge with too few cases stays as it is."""
-    weights = fit_outline_judges(spotter, [s for s in splits if s.kind == "scene"])
-    # The text judges see every word that the new outline judge keeps.
-    keeps_all = replace(weights, thresholds=replace(weights.thresholds, legible=0))
-    spotter = Spotter(spotter.networks, keeps_all, spotter.unbend)
-    weights = _refit(weights, "text", _text_cases(spotter, [s for s in splits if s.kind != "crop"]))
-    return _refit(weights, "crop", _text_cases(spotter, [s for s in splits if s.kind == "crop"]))
+    crops, photos = [s for s in splits if s.kind == "crop"], [s for s in splits if s.kind not in ("crop", "menu")]
+    spotter = _refit(spotter, "pose", _cases(spotter, "pose", photos + crops, _says_a_label, turned=True))
+    spotter = Spotter(spotter.networks, fit_outline_judges(spotter, [s for s in splits if s.kind == "scene"]))
+    spotter = _refit(spotter, "text", _cases(spotter, "text", photos, _is_right))
+    return _refit(spotter, "crop", _cases(spotter, "crop", crops, _is_right)).weights
 
 
 def fit_outline_judges(spotter: Spotter, splits: list[Split]) -> Weights:
-    weights = spotter.weights
-    for detectors in (("ctnet", "db"), ("ctnet",), ("db",)):
-        cases = _outline_cases(spotter, Options(detectors=detectors), splits)
-        weights = _refit(weights, outline_judge(detectors), cases)
-    return weights
+    """Each is named after the detectors that it suits."""
+    for judge in spotter.weights.judges:
+        if set(detectors := tuple(judge.split("+"))) <= set(spotter.weights.detectors):
+            spotter = _refit(spotter, judge, _cases(spotter, judge, splits, _is_located, Options(detectors=detectors)))
+    return spotter.weights
 
 
-def _outline_cases(spotter: Spotter, options: Options, splits: list[Split]) -> list[Case]:
-    job, cases = spotter.job(options, Counter()), []
+def _cases(
+    spotter: Spotter,
+    judge: str,
+    splits: list[Split],
+    outcomes: Outcomes,
+    options: Options | None = None,
+    turned: bool = False,
+) -> Iterator[Case]:
     for split in splits:
-        for path, labels in split.labels.items():
-            turns, _, rivals = job.find(split.pixels(path))
-            if not turns:
-                cases.append((rivals.evidence, _located(rivals, labels)))
-    return cases
+        chosen = replace(options or Options(), crops=split.kind == "crop")
+        for number, path in enumerate(split.labels):
+            recorder, turns = (
+                _Recorder(spotter.weights.judges),
+                TURNS[number % len(TURNS)] * (turned and not chosen.crops),
+            )
+            pictures = HostPictures([split.pixels(path)]).turned(np.array([turns]))
+            Spotter(spotter.networks, spotter.weights, recorder).spot(pictures, chosen)
+            was_upright = sum(name == "pose" for name, _, _ in recorder.asked) == 1
+            asked = [(words, evidence) for name, words, evidence in recorder.asked if name == judge]
+            # Once a picture is turned, its outlines are not where its labels are.
+            for words, evidence in asked if turned else asked[-1:] * was_upright:
+                yield evidence, outcomes(split, path, words)
 
 
-def _located(rivals: Rivals, labels: list[Label]) -> np.ndarray:
-    regions = contour_regions(rivals.contours)
+def _says_a_label(split: Split, path: Path, poses: Table) -> np.ndarray:
+    labels = split.labels[path]
+    texts = [labels] if split.kind == "crop" else [getattr(label, "text", label) for label in labels]
+    wanted = {fold(part) for text in texts for part in (text, *text.split())} - {""}
+    return np.array([fold(text) in wanted if wanted else np.nan for text in poses.options[:, 0]], float)
+
+
+def _is_located(split: Split, path: Path, rivals: Table) -> np.ndarray:
+    labels, regions = split.labels[path], np.array([region(contour) for contour in rivals.contour], object)
     hits = matches([label for label in labels if not label.ignored], regions).any(0)
     return np.where(lies_on_ignored(regions, labels), np.nan, hits)
 
 
-def _text_cases(spotter: Spotter, splits: list[Split]) -> list[Case]:
-    cases = []
-    for split in splits:
-        job = spotter.job(Options(crops=split.kind == "crop"), Counter())
-        for path in split.labels:
-            image = split.pixels(path)
-            if split.kind == "crop":
-                found = job.read_crop(image)
-            else:
-                turns, _, rivals = job.find(image)
-                if turns:
-                    continue
-                found = job.choose(rivals)
-            words = assemble.to_words(found.contours, found.texts, found.confidences, (image.shape[1], image.shape[0]))
-            cases.append((found.evidence, np.array(split.score(Tally(), path, words), float)))
-    return cases
+def _is_right(split: Split, path: Path, words: Table) -> np.ndarray:
+    given = assemble.to_words(words.contour, words.text.tolist(), words.chance, (2**24, 2**24))
+    return np.array(split.score(Tally(), path, given), float)
 
 
-def _refit(weights: Weights, judge: str, cases: list[Case]) -> Weights:
+def _refit(spotter: Spotter, judge: str, found: Iterable[Case]) -> Spotter:
+    cases, weights = list(found), spotter.weights
     outcomes = np.concatenate([np.zeros(0), *(outcome for _, outcome in cases)])
     if (known := ~np.isnan(outcomes)).sum() < LEAST_CASES:
-        return weights
+        return spotter
     names = list(cases[0][0])
     table = np.stack([np.concatenate([evidence[name] for evidence, _ in cases]) for name in names], 1)
-    fitted = logistic_regression(table[known], outcomes[known]).round(3).tolist()
-    return replace(weights, judges=weights.judges | {judge: dict(zip(names, fitted, strict=True))})
+    fitted = dict(zip(names, logistic_regression(table[known], outcomes[known]).round(3).tolist(), strict=True))
+    return Spotter(spotter.networks, replace(weights, judges=weights.judges | {judge: fitted}))
 
 
 def logistic_regression(table: np.ndarray, outcomes: np.ndarray) -> np.ndarray:

@@ -14,7 +14,8 @@ import cv2
 import numpy as np
 
 from signspot.geometry.contours import from_box, from_quads, heights, lengths, midline
-from signspot.geometry.unbend import CROP_HEIGHT, unbend
+from signspot.geometry.pictures import unbend
+from signspot.geometry.rails import CROP_HEIGHT
 from signspot_training.augmentation.framing import CONTEXT
 from signspot_training.config import Source
 from signspot_training.datasets import Scene, WordCrop, holds_words, read_scenes, read_words

@@ -11,7 +11,8 @@ import cv2
 import numpy as np
 
 from signspot.geometry.contours import directions, from_box, heights, padded
-from signspot.geometry.unbend import CROP_HEIGHT, unbend
+from signspot.geometry.pictures import unbend
+from signspot.geometry.rails import CROP_HEIGHT
 from signspot_training.config import Source
 from signspot_training.datasets import Scene, WordCrop
 from signspot_training.datasets.outlines import contours_of

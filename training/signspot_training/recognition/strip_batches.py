@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from signspot.geometry.unbend import CROP_HEIGHT
+from signspot.geometry.rails import CROP_HEIGHT
 from signspot.recognition.alphabet import Alphabet
 from signspot_training.augmentation.camera import photograph
 from signspot_training.augmentation.draws import Draws, whole_number

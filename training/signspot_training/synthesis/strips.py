@@ -12,7 +12,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from signspot.geometry.unbend import CROP_HEIGHT
+from signspot.geometry.rails import CROP_HEIGHT
 from signspot_training.synthesis.faces import EM, Face
 from signspot_training.synthesis.phrases import phrase
 from signspot_training.synthesis.typesetter import Style, Typesetter, scaled

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
+from signspot.geometry.table import Table
 from signspot.recognition.alphabet import BLANK, Alphabet
-from signspot.recognition.cascade import Reading
-from signspot.recognition.decoding import likely_readings, log_likelihoods
+from signspot.recognition.decoding import Ctc, Slots
 from signspot.recognition.lexicon import key_of, shipped_lexicon
 from signspot.recognition.spelling import Speller
 
@@ -21,33 +21,35 @@ def steps(*beliefs):
 
 
 def spell(*words, vocabulary=()):
-    line = [Reading(np.zeros(0), np.zeros(0), texts=list(w), scores=np.log(list(w.values()))) for w in words]
-    return " ".join(word.text for word in Speller(shipped_lexicon(), vocabulary).spell(line))
+    options, seen = np.full((len(words), 2), "", object), np.full((len(words), 2), -np.inf)
+    for row, word in enumerate(words):
+        options[row, : len(word)], seen[row, : len(word)] = list(word), np.log(list(word.values()))
+    line = Table(picture=np.zeros(len(words), int), options=options, seen=seen)
+    return " ".join(Speller(shipped_lexicon(), vocabulary).spell(line, np.arange(len(words)) > 0).text)
 
 
 def test_ctc_likelihoods_equal_pytorchs():
     log_probs = torch.randn(2, 12, 6, generator=torch.Generator().manual_seed(0)).log_softmax(2)
-    readings = [[(1, 2, 2, 3), (), (5,)], [(4, 4, 4), (1, 2, 3, 4, 5, 1, 2)]]
-    for word, options, scores in zip(
-        log_probs, readings, log_likelihoods(log_probs.numpy(), readings, ctc=True), strict=True
-    ):
-        losses = [
-            torch.nn.functional.ctc_loss(word, torch.tensor(o, dtype=int), [12], [len(o)], reduction="sum")
-            for o in options
-        ]
-        np.testing.assert_allclose(scores, -np.array(losses), rtol=1e-5)
+    words, texts = np.array([0, 0, 0, 1, 1]), ["abbc", "", "e", "ddd", "abcdeab"]
+    letters = [torch.tensor(Alphabet("abcde").encode(text), dtype=int) for text in texts]
+    losses = [
+        torch.nn.functional.ctc_loss(log_probs[word], each, [12], [len(each)], reduction="sum")
+        for word, each in zip(words, letters, strict=True)
+    ]
+    np.testing.assert_allclose(Ctc("abcde").log_likelihoods(log_probs.numpy(), words, texts), -np.array(losses), 1e-5)
 
 
 def test_ctc_alternatives_change_a_letter_over_all_its_steps():
     log_probs = steps({"b": 1}, {"o": 0.6, "ò": 0.4}, {"o": 0.7, "ò": 0.3}, {"": 0.8, "n": 0.2})
-    assert list(map(ALPHABET.decode, likely_readings(log_probs, ctc=True)[0])) == ["bo", "bò", "bon", "bòn"]
+    words, texts = Ctc(ALPHABET.letters).suggestions(np.concatenate([steps(*[{"a": 1}] * 4), log_probs]))
+    assert (words.tolist(), texts) == ([0, 1, 1, 1, 1], ["a", "bo", "bò", "bon", "bòn"])
 
 
 def test_letter_by_letter_readings_stop_at_the_end_of_the_word():
-    log_probs = steps({"o": 1}, {"o": 0.75, "": 0.25}, {"": 1}, {"x": 0.5, "y": 0.5})
-    readings = likely_readings(log_probs, ctc=False)
-    assert list(map(ALPHABET.decode, readings[0])) == ["oo", "o"]
-    np.testing.assert_allclose(np.exp(log_likelihoods(log_probs, readings, ctc=False)[0]), [0.75, 0.25], rtol=1e-5)
+    log_probs, slots = steps({"o": 1}, {"o": 0.75, "": 0.25}, {"": 1}, {"x": 0.5, "y": 0.5}), Slots(ALPHABET.letters)
+    words, texts = slots.suggestions(log_probs)
+    assert texts == ["oo", "o"]
+    np.testing.assert_allclose(np.exp(slots.log_likelihoods(log_probs, words, texts)), [0.75, 0.25], rtol=1e-5)
 
 
 @pytest.mark.parametrize(

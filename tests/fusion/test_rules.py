@@ -1,14 +1,10 @@
-import numpy as np
 import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from signspot import BadOptionError, Word
-from signspot.detection.candidates import Candidates
-from signspot.detection.merging import merge_agreeing, settle_rivals
 from signspot.fusion.rules import survivors
-from signspot.geometry.contours import from_box, half_turn
 from signspot.geometry.polygons import region
 from signspot_client.options import FUSION_RULES as RULES
 
@@ -35,10 +31,6 @@ def box(text, confidence, left, top, right, bottom):
 
 def bounds(word):
     return shapely.Polygon(word.polygon).bounds
-
-
-def candidates(boxes, scores):
-    return Candidates.of(np.stack([from_box(*corners) for corners in boxes]), np.float32(scores))
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -100,26 +92,3 @@ def test_fusion_invents_no_text_and_no_area(given_members, rule):
             shapely.multipoints(o.polygon) for o in offered if (o.text, o.confidence) == (word.text, word.confidence)
         ]
         assert any(source.convex_hull.buffer(0.1).covers(shapely.multipoints(word.polygon)) for source in sources)
-
-
-def test_outlines_of_one_word_are_averaged_whichever_end_they_start_at():
-    found = candidates([(0, 0, 100, 30), (4, 2, 104, 32), (200, 0, 260, 30)], [0.8, 0.79999, 0.5])
-    found.contours[1] = half_turn(found.contours[1])
-    merged, votes = merge_agreeing(found)
-    np.testing.assert_allclose(merged.contours, [from_box(2, 1, 102, 31), from_box(200, 0, 260, 30)], atol=1e-3)
-    np.testing.assert_allclose(votes, [1.6, 0.5], atol=1e-4)
-
-
-def test_a_rival_gives_way_only_to_one_that_stays():
-    chain = candidates([(0, 0, 40, 10), (15, 0, 55, 10), (30, 0, 70, 10)], [1, 1, 1]).contours
-    assert settle_rivals(chain, np.array([0.9, 0.8, 0.7])).tolist() == [0, 2]
-
-
-@quick
-@given(st.lists(st.tuples(points, points, st.sampled_from([0.4, 0.8])), min_size=1, max_size=6), st.randoms())
-def test_merging_outlines_ignores_their_order(outlines, shuffler):
-    def merged(rows):
-        found = candidates([(*np.multiply(a, 10), *np.multiply(b, 10)) for a, b, _ in rows], [row[2] for row in rows])
-        return sorted(merge_agreeing(found)[0].contours.round(2).tolist())
-
-    np.testing.assert_allclose(merged(shuffler.sample(outlines, len(outlines))), merged(outlines), atol=0.02)

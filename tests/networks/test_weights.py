@@ -2,16 +2,17 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from pictures import line, render
-from signspot import BadOptionError, Reader
+from signspot import BadOptionError, Options, Reader
 from signspot.geometry.contours import from_box
-from signspot.networks.weights import MANIFEST, SHIPPED
-from signspot.spotting.job import Job
-from signspot.spotting.words import Words
+from signspot.geometry.table import Table
+from signspot.networks.weights import MANIFEST, SHIPPED, Weights
+from signspot.spotting.steps import Steps
 
 
 @pytest.fixture
@@ -35,15 +36,45 @@ def test_another_folders_thresholds_apply(folder):
     assert Reader(weights=folder).read(picture).words == ()
 
 
-def test_weights_for_whole_lines_keep_their_spaces_and_a_folder_that_does_not_say_gives_words(folder, monkeypatch):
-    def one_outline(*_):
-        return Words(from_box(10, 10, 210, 50)[None], ["PHỞ BÒ"], np.ones(1), [[0]])
+def test_weights_for_whole_lines_keep_their_spaces(folder, monkeypatch):
+    def one_outline(steps, pictures, chosen):
+        ones = np.ones(1)
+        columns = {
+            "score": ones,
+            "kernel": ones,
+            "scale": ones,
+            "votes": ones,
+            "upside_down": 0 * ones,
+            "cut": ones < 0,
+        }
+        return Table(picture=chosen, contour=from_box(205, 168, 435, 228)[None], detector=chosen, **columns)
 
-    monkeypatch.setattr(Job, "choose", one_outline)
+    monkeypatch.setattr(Steps, "outline", one_outline)
+    picture = render(line("PHỞ BÒ", 320, 200)).array
+    assert [word.text for word in Reader(weights=folder).read(picture).words] == ["PHỞ", "BÒ"]
     edit_manifest(folder, lambda manifest: manifest.update(whole_lines=True))
-    assert [word.text for word in Reader(weights=folder).read(render([]).array).words] == ["PHỞ BÒ"]
-    edit_manifest(folder, lambda manifest: manifest.pop("whole_lines"))
-    assert [word.text for word in Reader(weights=folder).read(render([]).array).words] == ["PHỞ", "BÒ"]
+    assert [word.text for word in Reader(weights=folder).read(picture).words] == ["PHỞ BÒ"]
+
+
+def test_a_folder_of_format_1_opens_with_its_own_numbers(folder):
+    old = json.loads(Path(__file__).with_name("manifest-1.json").read_bytes())
+    edit_manifest(
+        folder, lambda manifest: manifest.update(old, alphabet=manifest["alphabet"]) or manifest.pop("members")
+    )
+    weights = Weights.open(folder)
+    assert (weights.detectors, weights.recognizers) == (("ctnet", "db", "sast"), ("svtr", "abinet", "spin"))
+    assert old["thresholds"].items() <= vars(weights.thresholds).items()
+    assert old["judges"].items() <= weights.judges.items()
+    assert Reader(weights=folder).read(render(line("PHỞ BÒ", 320, 200)).array).text == "PHỞ BÒ"
+
+
+def test_a_member_is_an_entry_of_the_manifest_whatever_its_name(folder):
+    def rename(manifest):
+        manifest["members"] |= {"blobs": manifest["members"].pop("db"), "quick": manifest["members"].pop("svtr")}
+
+    edit_manifest(folder, rename)
+    reader = Reader(Options(detectors=("blobs",), recognizers=("quick",)), weights=folder)
+    assert reader.read(render(line("PHỞ BÒ", 320, 200)).array).text == "PHỞ BÒ"
 
 
 def test_a_device_that_is_not_there_is_refused(monkeypatch):

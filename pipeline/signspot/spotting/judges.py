@@ -1,0 +1,96 @@
+"""Small logistic models that weigh the evidence for a word. Their coefficients belong to the weights folder."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from signspot.detection.merging import clarity
+from signspot.geometry.contours import heights
+from signspot.geometry.overlaps import Overlaps
+from signspot.geometry.table import Table
+from signspot.recognition.lexicon import Traits, lengths_of, shipped_lexicon
+from signspot.recognition.poses import headings
+from signspot.recognition.spelling import Spelled
+from signspot.recognition.stacked import text_aspects
+from signspot.spotting.context import wholes_and_fragments
+
+Evidence = dict[str, np.ndarray]
+
+
+@dataclass
+class Judges:
+    coefficients: dict[str, dict[str, float]]
+
+    def chance(self, judge: str, words: Table, evidence: Evidence) -> np.ndarray:
+        """`words` are for a subclass that collects cases to fit the coefficients on."""
+        weighed = (evidence[name] * value for name, value in self.coefficients[judge].items())
+        return 1 / (1 + np.exp(-sum(weighed, np.zeros(len(words)))))
+
+
+def _reading_evidence(words: Table, traits: Traits) -> Evidence:
+    return {
+        "bias": np.ones(len(words)),
+        "score": words.score,
+        "flanked": words.support * words.likelihood,
+        "known": (traits.zipf > 2) * (traits.letters > 2),
+        "likelihood": words.likelihood,
+        "log_likelihood_a_letter": np.log(words.likelihood + 1e-3) / np.maximum(traits.letters, 1),
+        "misfit": np.abs(np.log((text_aspects(words) + 0.3) / (0.6 * traits.letters + 0.3))),
+        "letters": np.log(traits.letters.clip(1, 8)),
+        "no_letter": traits.letters == 0,
+    }
+
+
+def pose_evidence(poses: Table, usual: np.ndarray, framed: bool) -> Evidence:
+    """For the question: is this the way that the text runs, and is it read right? `framed` if it is a word crop."""
+    traits = shipped_lexicon().traits(poses.options[:, 0])
+    # For three letters, so that a pose cannot win by reading fewer of them.
+    merit = poses.likelihood ** np.minimum(3 / traits.letters.clip(1), 1) * np.minimum(traits.letters / 3, 1) ** 0.5
+    return _reading_evidence(poses, traits) | {
+        "merit": merit,
+        "telling": np.minimum(traits.telling, 4) * merit,
+        "plausible": traits.plausible,
+        "number": traits.is_number * (traits.telling > 1),
+        "usual": usual,
+        "framed": np.full(len(poses), framed),
+        "as_framed": usual & framed,
+        "rightward": headings(poses)[:, 0],
+        "upside_down": poses.upside_down,
+        "support": poses.support,
+    }
+
+
+def outline_evidence(words: Table, overlaps: Overlaps, staged: np.ndarray) -> Evidence:
+    """For the question: does this outline mark exactly one word? `staged` says which detectors have the stages."""
+    lexicon = shipped_lexicon()
+    several, fragment = wholes_and_fragments(words, overlaps, lexicon)
+    return _reading_evidence(words, lexicon.traits(words.options[:, 0])) | {
+        "kernel": words.kernel,
+        "votes": np.minimum(words.votes - words.score, 1),
+        "cut": words.cut,
+        "small": np.log(clarity(words)),
+        "from_kernels": ~staged[words.detector],
+        "several": several,
+        "fragment": fragment,
+    }
+
+
+def text_evidence(words: Table, spelled: Spelled) -> Evidence:
+    """For the question: is this word right?"""
+    return {
+        "bias": np.ones(len(words)),
+        "share": _logit(spelled.share),
+        "likelihood": _logit(spelled.likelihood),
+        "zipf": np.minimum(spelled.zipf, 5),
+        "support": np.minimum(spelled.support, 3),
+        "one_letter": lengths_of(spelled.text) <= 1,
+        "small": np.log(np.clip(heights(words.contour) / 16, 0.1, 1)),
+        "outline": _logit(words.chance),
+    }
+
+
+def _logit(chances: np.ndarray) -> np.ndarray:
+    chances = chances.clip(0.005, 0.995)
+    return np.log(chances / (1 - chances))

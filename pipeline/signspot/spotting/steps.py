@@ -1,0 +1,171 @@
+"""From a batch of pictures to their pages: the steps, and the one function that takes them in order."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from signspot.detection.look import Looker, detector_of
+from signspot.detection.merging import worth_reading
+from signspot.detection.presets import PRESETS
+from signspot.detection.rounds import outline, outline_crops
+from signspot.geometry.contours import from_quads, lengths, section
+from signspot.geometry.overlaps import RIVAL_COVER, Overlaps, ranks
+from signspot.geometry.pictures import Pictures
+from signspot.geometry.table import Table
+from signspot.layout.lines import chain
+from signspot.networks.interface import Networks
+from signspot.networks.weights import Weights
+from signspot.recognition.cascade import ALREADY_CUT, OUTLINED, Cascade, Recognizer
+from signspot.recognition.lexicon import shipped_lexicon
+from signspot.recognition.poses import headings, other_poses, usual_poses, without_parts
+from signspot.recognition.spelling import Speller
+from signspot.spotting import assemble
+from signspot.spotting.context import line_support
+from signspot.spotting.cover import best_cover
+from signspot.spotting.judges import Judges, outline_evidence, pose_evidence, text_evidence
+from signspot.spotting.orientation import needed_turns, turned_back
+from signspot_client import Options, Page
+
+
+def spot(steps: Steps, pictures: Pictures) -> list[Page]:
+    """A page for each picture, which does not depend on the others."""
+
+    def first_readings(pictures: Pictures, chosen: np.ndarray) -> Table:
+        outlines = steps.outline(pictures, chosen)
+        return steps.pose(pictures, outlines)
+
+    count = len(pictures.sizes)
+    words = first_readings(pictures, np.arange(count))
+    turns = steps.turns(words, count)
+    upright = pictures.turned(turns)
+    if turns.any():  # the detectors see upright words best
+        words = Table.join([words[turns[words.picture] == 0], first_readings(upright, np.flatnonzero(turns))])
+    words = steps.choose(upright, words)
+    words = steps.spell(words)
+    contours = turned_back(words, turns, pictures.sizes)
+    return assemble.pages(
+        pictures.sizes, turns, words.picture, contours, words.text.tolist(), words.confidence, pictures.colours
+    )
+
+
+class Steps:
+    """Each takes a table and returns a new one. They add the work that they do to `counts`."""
+
+    framing, text_judge = OUTLINED, "text"
+
+    def __init__(
+        self, networks: Networks, weights: Weights, judges: Judges, options: Options, counts: Counter[str]
+    ) -> None:
+        self._weights, self._judges, self._preset = weights, judges, PRESETS[options.preset]
+        usual, caution = weights.thresholds, self._preset.caution
+        self._thresholds = usual
+        detectors = tuple(detector_of(weights.members[name]) for name in weights.detectors if name in options.detectors)
+        stop = replace(usual, sure_word=usual.sure_word * caution)
+        self._looker = Looker(networks, detectors, stop, options.early_stop, counts)
+        recognizers = tuple(Recognizer.of(weights.members[name], weights.alphabet) for name in options.recognizers)
+        self._cascade = Cascade(networks, recognizers, usual.sure_reading * caution, self.framing, counts)
+        self._speller = Speller(shipped_lexicon(), options.vocabulary)
+
+    def outline(self, pictures: Pictures, chosen: np.ndarray) -> Table:
+        """The outlines in the `chosen` pictures that are worth reading. Some are rivals, and some are no words."""
+        return worth_reading(self._looker, outline(self._looker, pictures, chosen, self._preset))
+
+    def pose(self, pictures: Pictures, outlines: Table) -> Table:
+        """Each outline read in its best pose, with the `chance` that this is right."""
+        usual = self._read(pictures, usual_poses(outlines))
+        others = self._read(pictures, self._other_poses(pictures, usual))
+        poses = Table.join([usual, without_parts(others, usual)])
+        poses = poses.with_columns(support=line_support(poses))
+        evidence = pose_evidence(poses, np.arange(len(poses)) < len(usual), self.framing is ALREADY_CUT)
+        chances = self._judges.chance("pose", poses, evidence)
+        order = np.lexsort((-chances, poses.subject))
+        return poses.with_columns(chance=chances)[order[ranks(poses.subject[order]) == 0]]
+
+    def turns(self, words: Table, pictures: int) -> np.ndarray:
+        return needed_turns(words.picture, headings(words), words.chance, pictures)
+
+    def choose(self, pictures: Pictures, rivals: Table) -> Table:
+        """The outlines that mark words. Only the likely winners get every opinion, and are then judged again."""
+        overlaps, detectors = Overlaps.among(rivals.picture, rivals.contour), self._looker.detectors
+        judge = "+".join(dict.fromkeys(detector.judge for detector in detectors))
+        staged = np.array([detector.has_stages for detector in detectors])
+        ink = lengths(rivals.contour)
+        for least in (self._thresholds.worth_second_opinion, self._thresholds.word):
+            chances = self._judges.chance(judge, rivals, outline_evidence(rivals, overlaps, staged))
+            kept = best_cover((chances - least) * ink, overlaps.where(overlaps.cover > RIVAL_COVER))
+            rivals = self._cascade.settle(pictures, rivals, kept)
+        return rivals.with_columns(chance=chances)[kept]
+
+    def spell(self, words: Table) -> Table:
+        """With each word's `text` and `confidence`, and without the illegible ones."""
+        order, starts = chain(words.picture, words.contour)
+        words, follows = words[order], np.ones(len(words), bool)
+        follows[starts] = False
+        spelled = self._speller.spell(words, follows)
+        words = words.with_columns(text=spelled.text)
+        words = words.with_columns(
+            confidence=self._judges.chance(self.text_judge, words, text_evidence(words, spelled))
+        )
+        return self._as_reported(words[words.text != ""])
+
+    def _read(self, pictures: Pictures, poses: Table) -> Table:
+        return self._cascade.glance(pictures, poses)
+
+    def _other_poses(self, pictures: Pictures, usual: Table) -> Table:
+        return other_poses(pictures, usual, np.arange(len(usual)), self._thresholds)
+
+    def _as_reported(self, words: Table) -> Table:
+        words = words[words.confidence >= self._thresholds.legible]
+        return words if self._weights.whole_lines else split_at_spaces(words)
+
+
+class CropSteps(Steps):
+    """Each picture is one word, and its frame is the word's outline."""
+
+    framing, text_judge = ALREADY_CUT, "crop"
+
+    def outline(self, pictures: Pictures, chosen: np.ndarray) -> Table:
+        ones = np.ones(len(chosen))
+        return Table(picture=chosen, contour=_frames(pictures, chosen), score=ones, upside_down=0 * ones)
+
+    def turns(self, words: Table, pictures: int) -> np.ndarray:
+        return np.zeros(pictures, int)
+
+    def choose(self, pictures: Pictures, rivals: Table) -> Table:
+        return rivals.with_columns(contour=_frames(pictures, rivals.picture), chance=np.ones(len(rivals)))
+
+    def _read(self, pictures: Pictures, poses: Table) -> Table:
+        """No crop is dropped, so each gets every opinion at once."""
+        return self._cascade.settle(pictures, super()._read(pictures, poses), np.arange(len(poses)))
+
+    def _other_poses(self, pictures: Pictures, usual: Table) -> Table:
+        """A crop that reads badly may also be loose, or hold a bent word."""
+        doubtful = np.flatnonzero(usual.likelihood < self._thresholds.crop_reads_well)
+        if not len(doubtful):
+            return usual[doubtful]
+        inside = outline_crops(self._looker, pictures, doubtful)
+        inside = usual[inside.picture].with_columns(contour=inside.contour)
+        return Table.join([other_poses(pictures, usual, doubtful, self._thresholds), inside])
+
+    def _as_reported(self, words: Table) -> Table:
+        return words
+
+
+def _frames(pictures: Pictures, chosen: np.ndarray) -> np.ndarray:
+    return from_quads(pictures.sizes[chosen, None] * np.array([[0, 0], [1, 0], [1, 1], [0, 1]]))
+
+
+def split_at_spaces(words: Table) -> Table:
+    """An outline that turned out to hold several words is shared between them by their letters."""
+    spaced = np.array([" " in text for text in words.text], bool)
+    if not spaced.any():
+        return words
+    found = [(row, part) for row in np.flatnonzero(spaced).tolist() for part in re.finditer(r"\S+", words.text[row])]
+    contours = [section(words.contour[row], *np.divide(part.span(), len(part.string))) for row, part in found]
+    texts = np.array([part[0] for _, part in found], object)
+    parts = words[np.array([row for row, _ in found])].with_columns(contour=np.stack(contours), text=texts)
+    return Table.join([words[~spaced], parts])
