@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -23,3 +24,18 @@ def signspot(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Saves bytes, text, or anything else as JSON, in the test's own folder, and makes that the working directory."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, content):
+        content = content if isinstance(content, str | bytes) else json.dumps(content, indent=1)
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write

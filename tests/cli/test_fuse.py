@@ -26,19 +26,6 @@ ROW = "10,10,110,10,110,40,10,40"
 
 
 @pytest.fixture
-def write(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def write(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes((content if isinstance(content, str) else json.dumps(content, indent=1)).encode())
-        return path
-
-    return write
-
-
-@pytest.fixture
 def fuse(capfd):
     def fuse(*arguments):
         status = main(["fuse", *arguments])

@@ -25,13 +25,8 @@ READ = [sys.executable, "-m", "signspot", "read"]
 
 
 @pytest.fixture
-def write(tmp_path):
-    def write(name, content=None):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_bytes(OTHER.encode() if content is None else content)
-        return tmp_path / name
-
-    return write
+def write(write):
+    return lambda name, content=None: write(name, OTHER.encode() if content is None else content)
 
 
 def records(text):

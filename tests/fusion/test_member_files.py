@@ -1,4 +1,3 @@
-import json
 import unicodedata
 
 import numpy as np
@@ -11,19 +10,6 @@ from signspot.fusion.member_files import read_member
 
 BOX = [[10, 10], [110, 10], [110, 40], [10, 40]]
 ROW = "10,10,110,10,110,40,10,40"
-
-
-@pytest.fixture
-def write(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def write(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes((content if isinstance(content, str) else json.dumps(content, indent=1)).encode())
-        return path
-
-    return write
 
 
 @pytest.mark.parametrize(
@@ -89,6 +75,7 @@ def test_our_paddle_labels_read_back(write):
         ('a.jpg\t[{"points', "line 1: Unterminated"),
         ('{"source": "a.jpg"}', "line 1: not a result.*the key 'words' is missing"),
         (f"{ROW},PHỞ,\n{ROW},BÒ,", "line 1: most texts end in a comma"),
+        (f"{ROW},0.9,PHỞ\n{ROW},BÒ\n{ROW},GÀ", "line 2: it has no confidence"),
         ({"texts": []}, "the key 'rec_polys' is missing"),
         ([{"box": BOX, "txt": "x", "score": 95}], "from 0 to 1, not 95"),
     ],

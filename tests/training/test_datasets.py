@@ -9,7 +9,8 @@ from scipy.io import savemat
 from pictures import Text, render
 from signspot import BadOptionError
 from signspot.cli.main import main
-from signspot_training.datasets import read_scenes, read_words
+from signspot_training.datasets import Label, Scene, read_scenes, read_words
+from signspot_training.datasets.writing import write_scene
 
 QUAD = "10,20,110,20,110,50,10,50"
 CORNERS = [[10, 20], [110, 20], [110, 50], [10, 50]]
@@ -153,6 +154,7 @@ def test_total_texts_matlab_files_are_read_and_a_bad_one_is_named(tmp_path, name
         ("Label.txt", 'a.jpg\t[{"points": [[1, 2]]}]', r"Label.txt, line 1: expected a region"),
         ("Label.txt", "b.jpg\t[]", r"Label.txt, line 1: no image b.jpg"),
         ("coco.json", json.dumps(COCO | {"annotations": [{"image_id": 7, "rec": [1]}]}), r"annotation 1: .*accents"),
+        ("Label.txt", "a.jpg#page=2\t[]", r"line 1: it labels page 2"),
         ("b.txt", "", r"a.jpg has no label files"),
     ],
 )
@@ -186,3 +188,18 @@ def test_a_turned_phone_photo_keeps_its_paddle_labels(tmp_path, reader):
 def test_converting_never_overwrites(photos, capsys):
     assert main(["dataset", str(photos), "--out", str(photos)]) == 2
     assert "is not empty" in capsys.readouterr().err
+
+
+def test_any_labels_that_are_written_read_back_the_same(tmp_path):
+    rng, photo = np.random.default_rng(0), render([], size=(8, 8)).save(tmp_path / "a.png")
+    texts = ["", "Phở", "0", "0.5", "500", "500đ", "1,250,000", "12,5", "so,", '"Lotus"', '"a,b"', "#1", "-5", "1e5"]
+    for _ in range(300):
+        outlines = [rng.integers(0, 400, (count, 2)) for count in rng.choice([3, 4, 4, 5, 6, 7], rng.integers(1, 4))]
+        expected = [(points, str(rng.choice(texts))) for points in outlines]
+        write_scene(Scene(photo, [Label(*label) for label in expected]), "a", tmp_path / "out")
+        assert_labels(read_scenes(tmp_path / "out"), expected)
+
+
+def test_a_set_may_have_upright_boxes(tmp_path):
+    scenes = read_scenes(*lay_out(tmp_path, "a.jpg", "gt_a.txt", '10, 20, 110, 50, "Phở"\n10, 20, 110, 50, "25"'))
+    assert_labels(scenes, [(CORNERS, "Phở"), (CORNERS, "25")])

@@ -67,8 +67,12 @@ class IcdarDialect:
         # ICDAR 2013 has upright boxes, of two corners.
         boxes = all(row.numbers < QUAD for row in rows) and any(row.paired == BOX for row in rows)
         placed = [(row, at) for row in rows if (at := row.confidence_position(BOX if boxes else QUAD))]
-        # Most, not all, so that a line with a bad confidence is refused and does not turn the others into text.
-        confidences = results and len(placed) > len(rows) / 2 and any(row.shows_confidence(at) for row, at in placed)
+        # Not every line need show one: a line with a bad confidence must be refused, not turn the others into text.
+        mostly = len(placed) > len(rows) / 2 and any(row.shows_confidence(at) for row, at in placed)
+        surely = any(
+            row.fields[at].strip().startswith("0.") and row.rest and at == row.numbers - 1 for row, at in placed
+        )
+        confidences = results and (mostly or surely)
         longer = [row for row in rows if row.paired > QUAD]
         quads = (all(path.name.startswith("gt_") for path in files) and len(longer) <= len(rows) / 10) or (
             all(row.numbers >= QUAD for row in rows) and all(row.price_at(QUAD) for row in longer)
@@ -100,7 +104,7 @@ class IcdarDialect:
     def _coordinate_count(self, row: _Row) -> int:
         if self.confidences:
             if (position := row.confidence_position(self.coordinates or QUAD)) is None:
-                raise ValueError("it has no confidence after its points, though most lines have")
+                raise ValueError("it has no confidence after its points, though other lines have")
             return position
         if row.marked:
             return row.numbers

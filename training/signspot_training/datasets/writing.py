@@ -23,7 +23,9 @@ MAX_CROP_HEIGHT = 128
 
 def _label_line(label: Label) -> str:
     coordinates = ",".join(f"{value:.1f}".removesuffix(".0") for value in label.points.ravel().tolist())
-    text = TEXT_MARK + label.text if "," in label.text or label.text.startswith(("#", '"')) else label.text
+    could_join_points = len(label.points) != 4 and label.text[:1].isdigit()  # "250,500" may be a price
+    marked = could_join_points or "," in label.text or label.text.startswith(("#", '"'))
+    text = TEXT_MARK + label.text if marked else label.text
     return f"{coordinates},{'###' if label.ignored else text}\n"
 
 
