@@ -3,13 +3,18 @@ PYTHON ?= python3
 VENV ?= .venv
 DATA ?= data
 BIN = $(VENV)/bin
+GPU_VENV ?= .venv-gpu
 PEER = .venv-peer
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: test lint check-install system evaluate ablation benchmark perf gpu-check
+.PHONY: test quick lint check-install system evaluate ablation benchmark perf gpu-bench gpu-check
 
 test: $(VENV)/installed system
 	$(BIN)/pytest
+
+# The tests that need no apt package, browser or server.
+quick: $(VENV)/installed
+	$(BIN)/pytest --quick
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
@@ -34,6 +39,10 @@ PHOTOS ?= $(or $(wildcard $(DATA)/vistreets/val/images/*),docs/sample.jpg)
 perf: $(VENV)/installed
 	@$(BIN)/python benchmarks/perf_sweep.py $(PHOTOS) $(if $(SERVER),--server $(SERVER))
 
+# Needs a GPU and no Docker. FLAGS=--rehearse runs the same on the CPU.
+gpu-bench: $(GPU_VENV)/installed
+	$(GPU_VENV)/bin/python benchmarks/gpu_bench.py $(PHOTOS) $(FLAGS)
+
 # Needs a GPU, and Docker with NVIDIA's container toolkit.
 gpu-check:
 	docker build -f deploy/Dockerfile -t signspot:0.1.0 .
@@ -43,6 +52,14 @@ gpu-check:
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable '.[serve,train,dev]'
+	touch $@
+
+# onnxruntime-gpu holds the same package as onnxruntime, so it gets an environment of its own.
+$(GPU_VENV)/installed: pyproject.toml deploy/constraints.txt
+	$(PYTHON) -m venv $(GPU_VENV)
+	$(GPU_VENV)/bin/pip install --quiet --constraint deploy/constraints.txt --editable '.[serve,train]' matplotlib
+	$(GPU_VENV)/bin/pip uninstall --quiet --yes onnxruntime onnxruntime-gpu
+	$(GPU_VENV)/bin/pip install --quiet --constraint deploy/constraints.txt 'onnxruntime-gpu>=1.32'
 	touch $@
 
 $(PEER)/installed:

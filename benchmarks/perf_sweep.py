@@ -48,25 +48,25 @@ def find_analyzer(folder: Path) -> tuple[str, dict[str, str]]:
     return str(binary), os.environ | {"LD_LIBRARY_PATH": str(folder)}
 
 
-def write_requests(photos: list[Path], path: Path) -> None:
-    files = (photo.read_bytes() for photo in photos)
-    tensors = ({"content": {"b64": base64.b64encode(data).decode()}, "shape": [len(data)]} for data in files)
-    path.write_text(json.dumps({"data": [{protocol.INPUT: tensor} for tensor in tensors]}))
+class Analyzer:
+    def __init__(self, photos: list[Path], folder: Path) -> None:
+        self._binary, self._environment = find_analyzer(folder / "analyzer")
+        self._requests, self._report = folder / "requests.json", folder / "report.csv"
+        files = (photo.read_bytes() for photo in photos)
+        tensors = ({"content": {"b64": base64.b64encode(data).decode()}, "shape": [len(data)]} for data in files)
+        self._requests.write_text(json.dumps({"data": [{protocol.INPUT: tensor} for tensor in tensors]}))
 
-
-def sweep(endpoint: str, args: argparse.Namespace) -> list[Point]:
-    binary, environment = find_analyzer(args.out / "analyzer")
-    requests, report, points = args.out / "requests.json", args.out / "report.csv", []
-    write_requests(args.photos, requests)
-    for concurrency in args.concurrency:
-        # A fixed count of requests: on a shared machine the default rule of stable windows may never be met.
-        flags = [f"--concurrency-range={concurrency}", f"--request-count={args.requests}", f"--input-data={requests}"]
-        command = [binary, "-m", protocol.MODEL, "-i", "grpc", "-u", endpoint, "-f", str(report), *flags]
-        subprocess.run(command, env=environment, check=True, stdout=sys.stderr)
-        (row,) = csv.DictReader(report.read_text().splitlines())
+    def measure(self, endpoint: str, concurrency: int, seconds: float) -> Point:
+        """Over three windows, however they differ: on a shared machine the rule of stable ones may never be met."""
+        flags = [f"--concurrency-range={concurrency}", f"--input-data={self._requests}", "--async"]
+        flags += [f"--measurement-interval={round(seconds * 1000 / 3)}", "--stability-percentage=999"]
+        command = [self._binary, "-m", protocol.PICTURE_MODEL, "-i", "grpc", "-u", endpoint, "-f", str(self._report)]
+        run = subprocess.run([*command, *flags], env=self._environment, capture_output=True, text=True)
+        if run.returncode:
+            raise SystemExit(f"perf_analyzer failed:\n{run.stdout}{run.stderr}")
+        (row,) = csv.DictReader(self._report.read_text().splitlines())
         latencies = (int(row[f"p{percent} latency"]) / 1000 for percent in (50, 95, 99))
-        points.append(Point(concurrency, float(row["Inferences/Second"]), *latencies))
-    return points
+        return Point(concurrency, float(row["Inferences/Second"]), *latencies)
 
 
 def table(points: list[Point]) -> str:
@@ -92,13 +92,13 @@ def main() -> None:
     parser.add_argument("photos", type=Path, nargs="+")
     parser.add_argument("--server", metavar="HOST:PORT", help="default: a CPU server started for the run")
     parser.add_argument("--concurrency", type=int, nargs="+", default=[1, 2, 4, 8, 16])
-    # perf_analyzer rounds a run up to whole seconds, so a short run understates the throughput.
-    parser.add_argument("--requests", type=int, default=450, help="at each concurrency")
+    parser.add_argument("--seconds", type=float, default=20, help="at each concurrency")
     parser.add_argument("--out", type=Path, default=Path("build/perf"))
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
-        points = sweep(args.server or stack.enter_context(LocalServer()).endpoint, args)
+        analyzer, endpoint = Analyzer(args.photos, args.out), args.server or stack.enter_context(LocalServer()).endpoint
+        points = [analyzer.measure(endpoint, concurrency, args.seconds) for concurrency in args.concurrency]
     (args.out / "perf.md").write_text(table(points))
     plot(points, args.out / "perf.png")
     print(table(points))

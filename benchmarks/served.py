@@ -6,28 +6,17 @@ python benchmarks/served.py PHOTO...
 from __future__ import annotations
 
 import argparse
-import math
 import time
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from served_costs import Meter, cost_table, cpu_seconds
 
-from signspot.images import decode_pages
 from signspot.reader import Reader
 from signspot.serving.local import LocalServer
 from signspot_client import Client
 
-GOAL = 2000  # photos a second
-
-
-def cpu_seconds(server: LocalServer) -> Counter[str]:
-    """By model, with Triton's own process under its name."""
-    used: Counter[str] = Counter()
-    for process in server.processes():
-        model = next((Path(part).parts[-3] for part in process.cmdline() if part.endswith("model.py")), "tritonserver")
-        used[model] += sum(process.cpu_times()[:2])
-    return used
+IN_FLIGHT = (1, 8, 32)
 
 
 def timed(server: LocalServer, reader: Reader | Client, photos: list[bytes]) -> tuple[float, float]:
@@ -40,8 +29,7 @@ def timed(server: LocalServer, reader: Reader | Client, photos: list[bytes]) -> 
 
 def compare_throughput(server: LocalServer, client: Client, photos: list[bytes], rounds: int) -> None:
     reader = Reader()
-    if list(client.read_all(photos)) != list(reader.read_all(photos)):
-        raise SystemExit("the server and the embedded reader disagree")
+    list(reader.read_all(photos[:4]))  # loads its graphs
     # Turn about, so that a noisy machine slows both alike.
     times = np.array([[timed(server, each, photos) for each in (reader, client)] for _ in range(rounds)])
     for kind, (embedded, served) in zip(("clock", "CPU"), times.T, strict=True):
@@ -55,29 +43,14 @@ def compare_throughput(server: LocalServer, client: Client, photos: list[bytes],
     print(f"server memory (PSS): {memory / 1e6:.0f} MB in {len(server.processes())} processes")
 
 
-def measure_host(server: LocalServer, client: Client, photos: list[bytes]) -> None:
-    """One photo at a time, so that nothing waits for a core."""
-    metrics_before, cpu_before = server.settled_metrics(), cpu_seconds(server)
-    for photo in photos:
-        client.read(photo)
-    metrics, cpu = server.settled_metrics() - metrics_before, cpu_seconds(server) - cpu_before
-    calls = sum(value for name, value in metrics.items() if name.startswith("nv_inference_request_success"))
-    started = time.process_time()
-    pixels = np.mean([next(decode_pages(photo)).size / 3 for photo in photos])
-    decoding = time.process_time() - started
-    print(
-        f"a photo: {pixels / 1e6:.1f} megapixels, {metrics['signspot_crops_total'] / len(photos):.0f} crops, ", end=""
-    )
-    print(f"{calls / len(photos) - 2:.1f} calls to network models")
-    for name, seconds in {
-        "spotter, apart from networks (CPU)": metrics["signspot_host_seconds_total"],
-        "  of which decoding (CPU)": decoding,
-        "spotter, with its calls and sampler (CPU)": cpu["spotter"],
-        "tritonserver (CPU)": cpu["tritonserver"],
-        "networks' processes (CPU)": cpu.total() - cpu["spotter"] - cpu["tritonserver"],
-    }.items():
-        each = seconds / len(photos)
-        print(f"{name:45} {each * 1000:6.1f} ms a photo, {math.ceil(each * GOAL):4} cores at {GOAL} photos/s")
+def measure_costs(server: LocalServer, photos: list[bytes]) -> None:
+    expected, meter, costs = list(Reader().read_all(photos)), Meter(server), {}
+    for count in IN_FLIGHT:
+        with Client(server.endpoint, concurrency=count) as client:
+            if list(client.read_all(photos)) != expected:
+                raise SystemExit(f"with {count} in flight, the server and the embedded reader disagree")
+        costs[count] = meter.read()
+    print(cost_table(costs))
 
 
 def main() -> None:
@@ -87,8 +60,8 @@ def main() -> None:
     args = parser.parse_args()
     photos = [path.read_bytes() for path in args.photos]
     with LocalServer() as server, Client(server.endpoint) as client:
+        measure_costs(server, photos)
         compare_throughput(server, client, photos, args.rounds)
-        measure_host(server, client, photos)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,21 @@ import pytest
 
 from signspot import Reader
 
+OUTSIDE = {"browser", "server"}  # fixtures, and marks, of the tests that start another program
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests that need a browser or a server")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "server: starts a server of its own")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        items[:] = [item for item in items if OUTSIDE.isdisjoint({*item.fixturenames, *item.keywords})]
+
 
 @pytest.fixture(scope="session")
 def reader():

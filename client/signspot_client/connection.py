@@ -106,7 +106,7 @@ class Connection:
             protocol.PART_PARAMETER: protocol.encode(reading.part),
         }
         return self._channels[address].infer(
-            protocol.MODEL,
+            reading.model,
             [InferInput(protocol.INPUT, data.shape, "UINT8").set_data_from_numpy(data)],
             client_timeout=reading.attempts.time_left,
             headers=self._headers,

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from tritonclient.utils import InferenceServerException
 
+from signspot_client import protocol
 from signspot_client.errors import AccessError, BadOptionError, DeadlineError, ServerError, UnavailableError
 
 FIRST_PAUSE = 0.05
@@ -78,7 +79,7 @@ class Attempts:
 
     def _judge(self, endpoint: Endpoint, status: str, message: str) -> None:
         if status == "INVALID_ARGUMENT":
-            raise BadOptionError(message.removeprefix("in ensemble 'signspot', "))
+            raise BadOptionError(message.removeprefix(f"in ensemble '{protocol.PICTURE_MODEL}', "))
         if status in ("UNAUTHENTICATED", "PERMISSION_DENIED"):
             raise AccessError(f"{endpoint.address} refused access: {message}")
         if status == "DEADLINE_EXCEEDED":
@@ -92,7 +93,7 @@ class Attempts:
         now = time.monotonic()
         endpoint.resting_until = now + REST
         self._first_failure = self._first_failure or now
-        self._endpoints.reached |= "maximum queue size" in message
+        self._endpoints.reached |= protocol.QUEUE_FULL in message
         self._failed.add(endpoint.address)
         self.pause = 0.0
         if len(self._failed) < len(self._endpoints.all):

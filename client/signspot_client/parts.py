@@ -16,6 +16,7 @@ from signspot_client.failover import Attempts
 from signspot_client.results import Failure, Page, Result
 from signspot_client.sources import Encoded, check_one_page, load_bytes, name_of
 
+ONE_PAGE = (b"\xff\xd8\xff", b"\x89PNG")  # how JPEG and PNG files start
 PART_SECONDS = 2.0
 READING_TO_SENDING = 4  # parts grow longer where the file is slow to send, which so takes a fifth of the time at most
 
@@ -23,6 +24,7 @@ READING_TO_SENDING = 4  # parts grow longer where the file is slow to send, whic
 class Reading:
     def __init__(self, source: Encoded, new_attempts: Callable[[], Attempts], timeout: float) -> None:
         self.data, self._name = load_bytes(source), name_of(source)
+        self.model = protocol.PICTURE_MODEL if self.data.startswith(ONE_PAGE) else protocol.MODEL
         self._new_attempts, self._longest = new_attempts, timeout / 4
         self.finished, self._pages = False, 0
         self._ask(1, 0)

@@ -11,11 +11,13 @@ from signspot_client.errors import BadOptionError
 from signspot_client.options import Options
 from signspot_client.results import Result, result_from_dict
 
-MODEL = "signspot"
+MODEL = "signspot"  # takes any file
+PICTURE_MODEL = "picture"  # the ensemble: the same for a file of one page, by a shorter way
 INPUT = "image"  # UINT8 [size]: the file's bytes
 OUTPUT = "pages"  # UINT8 [size]: JSON Lines, as `signspot read --format jsonl` writes them
 OPTIONS_PARAMETER = "signspot-options"  # a JSON object with any of the fields of `Options`
 PART_PARAMETER = "signspot-part"  # a JSON object with the fields of `Part`; without it, a document is answered whole
+QUEUE_FULL = "Exceeds maximum queue size"  # Triton's words
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def encode(message: Options | Part | Progress) -> str:
     return json.dumps(asdict(message))
 
 
-def decode_options(text: str) -> Options:
+def decode_options(text: str | bytes) -> Options:
     try:
         given = json.loads(text)
     except (TypeError, ValueError, RecursionError) as error:

@@ -25,9 +25,13 @@ def load_bytes(source: Encoded) -> bytes:
                 source = file.read(MAX_BYTES + 1)
         except OSError as error:
             raise BadImageError((error.strerror or str(error)).lower()) from error
-    if len(source) > MAX_BYTES:
-        raise BadImageError(f"larger than the limit of {MAX_BYTES >> 20} MiB")
+    check_length(len(source))
     return source
+
+
+def check_length(length: int) -> None:
+    if length > MAX_BYTES:
+        raise BadImageError(f"larger than the limit of {MAX_BYTES >> 20} MiB")
 
 
 def check_one_page(count: int) -> None:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -11,11 +10,7 @@ from tritonclient.grpc import InferenceServerClient, InferInput
 from tritonclient.utils import InferenceServerException
 
 from pictures import Text, encode, line, render
-from signspot.images import decode_pages
-from signspot.networks.onnx_networks import OnnxNetworks
-from signspot.networks.weights import Weights
 from signspot.reader import Reader
-from signspot.spotting.spotter import Spotter
 from signspot_client import BadImageError, BadOptionError, Client, Failure, Options, protocol
 
 OTHER_VALUES = {
@@ -99,8 +94,8 @@ def test_each_network_is_a_model_of_its_own(server, photos):
 
 
 def test_metrics_count_what_the_pipeline_did(server, client, photos):
-    weights, counts = Weights.open(), Counter()
-    Spotter(OnnxNetworks(weights), weights).spot(next(decode_pages(photos[0])), Options(), counts=counts)
+    (reader := Reader()).read(photos[0])
+    counts = reader.counts
     before = server.settled_metrics()
     list(client.read_all([photos[0], b"junk"]))
     added = server.settled_metrics() - before

@@ -62,6 +62,17 @@ def test_an_endless_stream_is_drawn_only_a_little_ahead(server, photos, pages):
     assert next(drawn) <= 3 + 4 * 2
 
 
+def test_results_come_before_the_error_of_the_callers_generator(client, photos, pages):
+    def breaking():
+        yield from photos
+        raise OSError("the camera is gone")
+
+    results = client.read_all(breaking())
+    assert list(itertools.islice(results, len(pages))) == pages
+    with pytest.raises(OSError, match="camera"):
+        next(results)
+
+
 def test_asyncio_keeps_order_fails_over_and_stays_bounded(server, nobody, photos, pages):
     drawn = itertools.count()
 

@@ -11,35 +11,46 @@ from tritonclient.grpc.model_config_pb2 import TYPE_FP32, TYPE_UINT8
 
 from signspot.detection.presets import PRESETS
 from signspot.geometry.contours import from_quads
-from signspot.networks.interface import CANDIDATES, MAX_SIDE, RECOGNIZERS
-from signspot.networks.lanes import Lanes
+from signspot.geometry.pictures import HostPictures
+from signspot.networks.interface import CANDIDATES, MAX_CONTOURS, MAX_CROPS, MAX_SHEETS, MAX_SIDE
+from signspot.networks.onnx_networks import joined
 from signspot.networks.weights import Weights
-from signspot.serving.repository import CPU_CONFIG, GPU_CONFIG, SPOTTER, TEMPLATES, network_config, read_config
+from signspot.serving.repository import (
+    CPU_CONFIG,
+    GPU_CONFIG,
+    SPOTTER,
+    TEMPLATES,
+    add_warm_up,
+    network_config,
+    network_names,
+    read_config,
+)
 from signspot.spotting.spotter import Spotter
-from signspot_client import Options, protocol
+from signspot_client import Options
 from signspot_export.tensorrt.profiles import profile_of
 
 WEIGHTS = Weights.open()
-CONFIGS = sorted(TEMPLATES.rglob("*.pbtxt"))
-PIPELINE = (protocol.MODEL, SPOTTER)
 TYPES = {onnx.TensorProto.FLOAT: TYPE_FP32, onnx.TensorProto.UINT8: TYPE_UINT8}
+GPU_STEP = int(read_config(TEMPLATES / SPOTTER / GPU_CONFIG).parameters["side_step"].string_value)
 
 
-@pytest.mark.parametrize("path", CONFIGS, ids=lambda path: str(path.relative_to(TEMPLATES)))
-def test_each_configuration_parses_and_matches_its_graph(path):
-    config = read_config(path)
-    assert config.name == path.relative_to(TEMPLATES).parts[0]
+@pytest.mark.parametrize("variant", [GPU_CONFIG, CPU_CONFIG])
+@pytest.mark.parametrize("name", network_names(WEIGHTS))
+def test_each_configuration_matches_its_graph_and_warms_up_within_its_profile(name, variant):
+    config = network_config(WEIGHTS, name, variant)
     batch = [-1] if config.max_batch_size else []
     listed = [(tensor.name, tensor.data_type, [*batch, *tensor.dims]) for tensor in (*config.input, *config.output)]
-    if config.name in PIPELINE:
-        assert listed == [(protocol.INPUT, TYPE_UINT8, [-1]), (protocol.OUTPUT, TYPE_UINT8, [-1])]
-        return
-    graph = onnx.load(WEIGHTS.graph_path(config.name)).graph
+    graph = onnx.load(WEIGHTS.graph_path(name)).graph
     kinds = [(tensor.name, tensor.type.tensor_type) for tensor in (*graph.input, *graph.output)]
     assert listed == [(name, TYPES[k.elem_type], [dim.dim_value or -1 for dim in k.shape.dim]) for name, k in kinds]
-    (warm_up,) = config.model_warmup
-    for name, sizes in profile_of(config).items():
-        assert sizes.covers((*[warm_up.batch_size] * len(batch), *warm_up.inputs[name].dims))
+    assert config.max_batch_size == {"image": MAX_SHEETS, "samples": MAX_CONTOURS, "crops": MAX_CROPS}.get(
+        listed[0][0], 0
+    )
+    add_warm_up(config, WEIGHTS, [GPU_STEP, MAX_SIDE])
+    assert bool(config.model_warmup) == bool(batch)
+    for warm_up in config.model_warmup:
+        for key, sizes in profile_of(config, WEIGHTS).items():
+            assert sizes.covers((warm_up.batch_size, *warm_up.inputs[key].dims))
 
 
 @pytest.mark.parametrize("variant", [GPU_CONFIG, CPU_CONFIG])
@@ -51,12 +62,17 @@ def test_the_side_step_divides_the_largest_side(variant):
 class Inventing:
     """Networks that check each call against its profile, and find `words` words of any size and shape."""
 
-    side_step = int(read_config(TEMPLATES / SPOTTER / GPU_CONFIG).parameters["side_step"].string_value)
-    lanes = Lanes()
+    side_step = GPU_STEP
 
     def __init__(self, profiles, words, seed):
         self.profiles, self.left, self.random = profiles, words, np.random.default_rng(seed)
         self.calls = Counter()
+
+    def run_all(self, name, feeds):
+        return [self.run(name, **feed) for feed in feeds]
+
+    def sample(self, features, sheets, contours):
+        return np.empty((len(contours), 32, 192), np.float32)
 
     def run(self, name, **inputs):
         self.calls[name] += 1
@@ -64,15 +80,13 @@ class Inventing:
         for key, tensor in inputs.items():
             assert self.profiles[name][key].covers(tensor.shape), (name, key, tensor.shape)
         if name == "trunk":
-            return self.trunk(*inputs["image"].shape[1:3])
-        if name in RECOGNIZERS:
+            return joined([self.trunk(*sheet.shape[:2]) for sheet in inputs["image"]])
+        if "crops" in inputs:
             classes = len(WEIGHTS.alphabet) + 1
             chances = np.full((len(inputs["crops"]), 4, classes), 0.2 / classes, np.float32)
             chances[:, range(4), [40, 41, 0, 0]] = 0.8
             return {"log_probs": np.log(chances)}
         count = len(inputs["contours"])
-        if name == "sampler":
-            return {"samples": np.empty((count, 32, 192), np.float32)}
         return {"moved": inputs["contours"], "verdicts": self.random.random((count, 2), np.float32)}
 
     def trunk(self, height, width):
@@ -92,7 +106,7 @@ class Inventing:
 
 @pytest.fixture(scope="module")
 def profiles():
-    return {name: profile_of(network_config(WEIGHTS, name, GPU_CONFIG)) for name in WEIGHTS.graph_names}
+    return {name: profile_of(network_config(WEIGHTS, name, GPU_CONFIG), WEIGHTS) for name in network_names(WEIGHTS)}
 
 
 SIDES = st.integers(0, 140).map(lambda power: round(2 ** (power / 10)))
@@ -111,7 +125,9 @@ SIDES = st.integers(0, 140).map(lambda power: round(2 ** (power / 10)))
 @example(size=(3000, 4000), words=CANDIDATES + 1000, preset="accurate", crops=False)
 def test_no_image_size_or_word_count_leaves_a_profile(profiles, size, words, preset, crops):
     networks = Inventing(profiles, words, seed=sum(size))
-    Spotter(networks, WEIGHTS).spot(np.zeros((*size, 3), np.uint8), Options(crops=crops, preset=preset))
+    Spotter(networks, WEIGHTS).spot(
+        HostPictures([np.zeros((*size, 3), np.uint8)] * 2), Options(crops=crops, preset=preset)
+    )
     assert networks.calls
     if words > CANDIDATES:
-        assert all(networks.calls[name] > 1 for name in ("trunk", "sampler", "stage1", "stage2", "svtr"))
+        assert all(networks.calls[name] > 1 for name in ("trunk", "stage1", Options().recognizers[0]))

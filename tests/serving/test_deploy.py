@@ -1,5 +1,6 @@
 """deploy/ passes the offline validators, and its proxy and start script really run."""
 
+import argparse
 import os
 import shutil
 import socket
@@ -14,8 +15,9 @@ from tritonclient.grpc import InferenceServerClient
 from tritonclient.utils import InferenceServerException
 
 from pictures import line, render
+from signspot.cli.options import add_reading_arguments, reader_from
 from signspot.serving.local import HOST, free_ports, wait_until
-from signspot_client import AccessError, Client, Tls, UnavailableError
+from signspot_client import AccessError, BadOptionError, Client, Tls, UnavailableError
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 TOOLS = Path(sys.executable).parent
@@ -35,17 +37,23 @@ def test_validators_pass(command):
     subprocess.run([TOOLS / command[0], *command[1:]], cwd=DEPLOY, check=True)
 
 
-def test_the_start_script_builds_engines_once_for_each_gpu(tmp_path):
+def test_the_start_script_builds_engines_once_for_each_gpu_and_weights(tmp_path):
     for name, script in {"signspot": 'echo "$@"', "nvidia-smi": "echo $GPU"}.items():
         (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / name).chmod(0o755)
+    (weights := tmp_path / "my weights").mkdir()
     given = {"PATH": f"{tmp_path}:{TOOLS}:{os.defpath}", "MODELS": str(tmp_path), "TRT_VERSION": "11"}
-    first, again, other = (
-        subprocess.check_output(DEPLOY / "start.sh", env=given | {"GPU": gpu}, text=True).splitlines() for gpu in "AAB"
-    )
-    assert [call.split()[0] for call in first] == [call.split()[0] for call in other] == ["export", "serve"]
-    assert again == first[1:] != other[1:]
-    assert Path(again[0].split()[-1]).is_dir()
+
+    def start(gpu, graph, *flags):
+        (weights / "trunk.onnx").write_text(graph)
+        return subprocess.check_output([DEPLOY / "start.sh", *flags], env=given | {"GPU": gpu}, text=True).splitlines()
+
+    for flags in (["--weights", weights], [f"--weights={weights}"]):
+        first, again, *others = (start(gpu, graph, *flags) for gpu, graph in ("A1", "A1", "B1", "A2"))
+        assert again == first[1:]
+        assert Path(again[0].split()[-1]).is_dir()
+        for calls in (first, *others):
+            assert [call.split()[0] for call in calls] == ["export", "serve"]
 
 
 @pytest.fixture(scope="module")
@@ -83,6 +91,22 @@ def test_tls_and_a_token_get_through_the_proxy(proxy, photos, pages):
     with Client(endpoint, tls=Tls(root), headers=TOKEN) as client:
         assert client.read(photos[3]) == pages[3]
         assert client.read(large).text == "OPEN"
+
+
+def test_the_command_takes_tls_a_token_and_a_timeout(proxy, photos, signspot):
+    endpoint, root = proxy
+    read = ["read", "-", "--server", endpoint, "--tls-root", root]
+    assert signspot(*read, "--token", "s" * 64, stdin=photos[3]).stdout == "OPEN\n"
+    assert signspot(*read, stdin=photos[3], env=os.environ | {"SIGNSPOT_TOKEN": "s" * 64}).stdout == "OPEN\n"
+    assert "refused access" in signspot(*read, stdin=photos[3]).stderr
+    assert "within 1e-05 s" in signspot(*read, "--timeout", "0.00001", stdin=photos[3]).stderr
+
+
+def test_the_command_sends_no_token_in_the_clear(monkeypatch):
+    monkeypatch.setattr("signspot_client.Client", None)
+    add_reading_arguments(parser := argparse.ArgumentParser())
+    with pytest.raises(BadOptionError, match="add --tls"):
+        reader_from(parser.parse_args(["--server", "signspot.invalid:8001", "--token", "secret"]))
 
 
 @pytest.mark.parametrize("headers", [{}, {"authorization": "Bearer wrong"}])

@@ -1,5 +1,6 @@
-"""Needs a GPU, TensorRT and the tritonserver of NVIDIA's image: `make gpu-check` provides the last two."""
+"""Needs a GPU. `make gpu-check` provides TensorRT and NVIDIA's image, and `make gpu-bench` onnxruntime-gpu."""
 
+import importlib.util
 import subprocess
 import sys
 
@@ -8,32 +9,43 @@ import pytest
 import torch
 
 from signspot import Reader
+from signspot.serving.device.sessions import CUDA
 from signspot.serving.local import LocalServer
 from signspot_client import Client
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+needs_tensorrt = pytest.mark.skipif(not importlib.util.find_spec("tensorrt"), reason="needs TensorRT")
+needs_provider = pytest.mark.skipif(CUDA not in onnxruntime.get_available_providers(), reason="needs onnxruntime-gpu")
 
 
-@pytest.mark.parametrize("variant", ["fp16", "on-gpu", "int8"])
-def test_engines_read_what_the_embedded_reader_does(photos, pages, tmp_path, variant):
+@pytest.mark.server
+@pytest.mark.parametrize(
+    "flags",
+    [
+        pytest.param(["--cuda"], marks=needs_provider),
+        pytest.param(["--tensorrt"], marks=needs_tensorrt),
+        pytest.param(["--tensorrt", "--on-gpu"], marks=needs_tensorrt),
+        pytest.param(["--tensorrt", "--calibration"], marks=needs_tensorrt),
+    ],
+    ids=" ".join,
+)
+def test_the_gpu_reads_what_the_embedded_reader_does(photos, pages, tmp_path, flags):
     files = [tmp_path / f"photo{number}" for number in range(len(photos))]
     for file, photo in zip(files, photos, strict=True):
         file.write_bytes(photo)
-    flags = {"fp16": [], "on-gpu": ["--on-gpu", "unbend", "decode"], "int8": ["--calibration", *files]}[variant]
-    export = [sys.executable, "-m", "signspot", "export", "--tensorrt", "--out", tmp_path / "models", *flags]
-    subprocess.run(export, check=True)
+    export = [sys.executable, "-m", "signspot", "export", "--out", tmp_path / "models", *flags]
+    subprocess.run(export + files * ("--calibration" in flags), check=True)
     with LocalServer("--repository", tmp_path / "models") as server:
-        with Client(server.endpoint, concurrency=32) as client:
+        with Client(server.endpoint, concurrency=64) as client:
             served = list(client.read_all(photos * 32))
-        metrics = server.metrics()
+        metrics = server.settled_metrics()
     assert [page.text for page in served] == [page.text for page in pages * 32]
-    labels = '{model="stage1",version="1"}'
-    assert metrics[f"nv_inference_exec_count{labels}"] < metrics[f"nv_inference_request_success{labels}"]
+    assert 0 < metrics["signspot_batches_total"] < metrics["signspot_pages_total"]
+    assert metrics["signspot_device_decodes_total"] == (0 if "--on-gpu" in flags else 32)
+    assert metrics["signspot_device_decode_failures_total"] == 0
 
 
-@pytest.mark.skipif(
-    "CUDAExecutionProvider" not in onnxruntime.get_available_providers(), reason="needs onnxruntime-gpu"
-)
+@needs_provider
 def test_the_embedded_reader_reads_the_same_on_cuda(photos, pages, tmp_path):
     subprocess.run([sys.executable, "-m", "signspot", "export", "--float", "--out", tmp_path / "float"], check=True)
     on_gpu = Reader(weights=tmp_path / "float", device="cuda").read_all(photos)

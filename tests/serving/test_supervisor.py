@@ -6,7 +6,6 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,27 +14,14 @@ import pytest
 from tritonclient.grpc import InferenceServerClient
 from tritonclient.utils import InferenceServerException
 
+from gated_server import QUEUED, GatedServer
 from pictures import render
-from signspot.networks.weights import Weights
 from signspot.serving import preflight
 from signspot.serving.local import HOST, LocalServer, free_ports, wait_until
-from signspot.serving.repository import write_cpu_repository
 from signspot.serving.triton import http_request
 from signspot_client import Client, DeadlineError, Failure, SignspotError, UnavailableError
 
-QUEUED = 'nv_inference_pending_request_count{model="spotter",version="1"}'
-GATE = """
-import pathlib, time
-gate, fault = pathlib.Path({gate!r}), pathlib.Path({fault!r})
-fault.unlink(missing_ok=True)
-class TritonPythonModel(TritonPythonModel):
-    def execute(self, requests):
-        while gate.exists():
-            time.sleep(0.01)
-        if fault.exists() and requests[0].inputs()[0].as_numpy()[0, 0, 0, 0] <= int(fault.read_text()):
-            raise RuntimeError("a fault")
-        return super().execute(requests)
-"""
+pytestmark = pytest.mark.server
 
 
 def shared_memory(server):
@@ -51,28 +37,6 @@ def gone(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
-
-
-class GatedServer(LocalServer):
-    """Two spotters. Its trunk can be held, so that no test depends on how fast it reads.
-
-    Until the next restart, the trunk fails on a picture whose corner is no redder than the number in `fault`.
-    """
-
-    def __init__(self, folder, queue=None):
-        self.gate, self.fault = folder / "gate", folder / "fault"
-        write_cpu_repository(folder / "models", Weights.open(), cores=1, queue=queue)
-        with (folder / "models/trunk/1/model.py").open("a") as script:
-            script.write(GATE.format(gate=str(self.gate), fault=str(self.fault)))
-        super().__init__("--repository", folder / "models")
-
-    @contextmanager
-    def stalled(self):
-        self.gate.touch()
-        try:
-            yield
-        finally:
-            self.gate.unlink()
 
 
 @pytest.fixture(scope="module")
@@ -121,17 +85,18 @@ def test_a_network_that_fails_on_everything_is_restarted(small_server, photos, p
     wait_until(lambda: small_server.log.count("signspot: ready") == restarts + 1)
 
 
-def test_a_full_queue_refuses_at_once_and_the_rest_are_answered(small_server, photos, pages):
+@pytest.mark.parametrize("which", [3, 2], ids=["ensemble", "front"])
+def test_a_full_queue_refuses_at_once_and_the_rest_are_answered(small_server, photos, pages, which):
     with Client(small_server.endpoint, retry_for=0) as impatient, ThreadPoolExecutor(24) as pool:
         with small_server.stalled():
-            calls = [pool.submit(impatient.read, photos[3]) for _ in range(24)]
+            calls = [pool.submit(impatient.read, photos[which]) for _ in range(24)]
             # No request can finish now, so these were refused without waiting for one.
             wait_until(lambda: sum(call.done() for call in calls) >= 12)
         refused = [error for call in calls if (error := call.exception())]
         answered = [call.result() for call in calls if not call.exception()]
     assert all(isinstance(error, UnavailableError) and "queue" in str(error) for error in refused)
     assert len(answered) >= 2
-    assert answered == [pages[3]] * len(answered)
+    assert answered == [pages[which]] * len(answered)
 
 
 def test_a_patient_client_gets_everything_through_a_full_queue(small_server, photos, pages):
@@ -151,12 +116,13 @@ def test_sigterm_finishes_accepted_requests_and_leaves_nothing(photos, pages, tm
     with GatedServer(tmp_path) as server, Client(server.endpoint, retry_for=0) as client:
         processes = server.processes()
         with ThreadPoolExecutor(4) as pool, server.stalled():
-            calls = [pool.submit(client.read, photo) for photo in photos]
-            wait_until(lambda: server.metrics()[QUEUED] == 2)  # and one in each of the two spotters
+            calls = server.occupied(pool, client, photos[:2]) + [pool.submit(client.read, each) for each in photos[2:]]
+            wait_until(lambda: server.metrics()[QUEUED] == 2)
             server.process.terminate()
             wait_until(lambda: not server.ready)
-            with pytest.raises(UnavailableError):
-                client.read(photos[0])
+            for photo in photos[0], photos[2]:  # one for each of the callers' two models
+                with pytest.raises(UnavailableError):
+                    client.read(photo)
             with pytest.raises(subprocess.TimeoutExpired):
                 server.process.wait(0.5)
             assert not any(call.done() for call in calls)
@@ -172,7 +138,7 @@ def test_with_one_of_two_servers_killed_no_image_is_lost(server, photos, pages, 
         processes = doomed.processes()
         with ThreadPoolExecutor(1) as pool, doomed.stalled():
             reading = pool.submit(lambda: list(client.read_all(photos * 4)))
-            wait_until(lambda: doomed.metrics()['nv_inference_pending_request_count{model="trunk",version="1"}'] > 0)
+            wait_until(lambda: doomed.gate.read_text())
             doomed.process.send_signal(signal.SIGSTOP)  # or it would start another
             os.killpg(processes[0].pid, signal.SIGKILL)
             try:
@@ -229,3 +195,14 @@ def test_dockers_default_shared_memory_is_named(monkeypatch):
     monkeypatch.setattr(preflight.shutil, "disk_usage", lambda _: SimpleNamespace(free=64 * 2**20))
     with pytest.raises(SignspotError, match=r"/dev/shm has 64 MiB.*--shm-size"):
         preflight.check_shared_memory(7)
+
+
+def test_another_system_is_told_that_it_needs_linux():
+    code = """
+import sys, signspot.cli.main, signspot.networks.weights, tempfile
+sys.platform, sys.modules["fcntl"], sys.modules["find_libpython"] = "win32", None, None
+sys.exit(signspot.cli.main.main(["serve"]))
+"""
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert run.returncode == 2
+    assert "serve needs Linux" in run.stderr

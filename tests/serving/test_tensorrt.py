@@ -1,31 +1,23 @@
 """All of the GPU deployment that a CPU can check. TensorRT-RTX builds each graph, and ONNX Runtime runs it."""
 
-import shutil
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
 import tensorrt_rtx
-from tritonclient.grpc.model_config_pb2 import ModelInstanceGroup
 
-from pictures import Text, contours_of, encode, render
-from signspot.geometry.unbend import unbend
-from signspot.images import decode_pages
 from signspot.networks.onnx_networks import OnnxNetworks
-from signspot.serving.device import Device
-from signspot.serving.local import LocalServer
-from signspot.serving.repository import GPU_CONFIG, SPOTTER, network_config, read_config, write_model
-from signspot.spotting.spotter import Spotter
-from signspot_client import BadImageError, Client, Options, SignspotError, protocol
+from signspot.serving.local import LocalServer, move_to_cpu
+from signspot.serving.repository import GPU_CONFIG, SPOTTER, network_config, network_names, read_config
+from signspot.serving.supervisor import ENTRANCES
+from signspot_client import Client, SignspotError
 from signspot_export.calibration import record_feeds
 from signspot_export.tensorrt.agreement import TOLERANCES, check_agreement
 from signspot_export.tensorrt.engines import TensorRt
 from signspot_export.tensorrt.half import to_half
 from signspot_export.tensorrt.int8 import to_int8
 from signspot_export.tensorrt.profiles import profile_of
-from signspot_export.tensorrt.repository import write_repository
+from signspot_export.tensorrt.repository import GPU_STEPS, write_repository
 
 
 def for_some_gpu(config):
@@ -63,7 +55,7 @@ class WithoutGpu(TensorRt):
 @pytest.fixture(scope="module")
 def exported(floats, tmp_path_factory):
     out = tmp_path_factory.mktemp("exported")
-    write_repository(WithoutGpu(), floats, out, [], ("unbend", "decode"))
+    write_repository(WithoutGpu(), floats, out, [], GPU_STEPS)
     return out
 
 
@@ -75,8 +67,8 @@ def feeds(floats, tmp_path_factory, photos):
 
 
 def test_every_graph_builds_into_a_complete_repository(exported, floats):
-    assert {path.name for path in exported.iterdir()} == {*floats.graph_names, SPOTTER, protocol.MODEL}
-    for name in floats.graph_names:
+    assert {path.name for path in exported.iterdir()} == {*network_names(floats), SPOTTER, *ENTRANCES}
+    for name in network_names(floats):
         config = read_config(exported / name / GPU_CONFIG)
         assert (exported / name / "1/model.plan").stat().st_size > 10_000
         assert config.backend == "tensorrt"
@@ -101,7 +93,7 @@ def test_int8_graphs_are_symmetric_and_build_and_agree(floats, feeds, name):
     assert len(zero_points) > 20
     assert all(zeros.dtype == np.int8 and not zeros.any() for zeros in zero_points)
     builder = WithoutGpu()
-    engine = builder.load(builder.build(name, graph, profile_of(network_config(floats, name, GPU_CONFIG))))
+    engine = builder.load(builder.build(name, graph, profile_of(network_config(floats, name, GPU_CONFIG), floats)))
     gaps = check_agreement(name, engine, OnnxNetworks(floats), feeds[name][:1], TOLERANCES["int8"])
     assert min(gaps.values()) > 0
 
@@ -128,54 +120,14 @@ def test_an_engine_that_differs_is_refused(floats, feeds, name, key, spoil, mess
         check_agreement(name, engine, reference, feeds[name][:1], TOLERANCES["fp16"])
 
 
-def test_unbending_in_torch_equals_opencvs():
-    words = [Text("nhỏ", 60, 30, 20), Text("Lớn", 400, 300, 260, angle=25), Text("mép", 790, 590, 90, angle=-70)]
-    image, contours = render(words, (800, 600), "gold").array, contours_of(words)
-    for picture in (image, image[::-1]):
-        difference = np.abs(
-            Device("cpu").unbend(picture, contours, 96).numpy() - unbend(picture, contours, 96).astype(int)
-        )
-        assert difference.max() <= 6  # OpenCV places samples to a 32nd of a pixel
-        assert difference.mean() < 0.2
-
-
-def test_decoding_in_torch_equals_pillows(photos):
-    device, image = Device("cpu"), render([Text("Lotus", 150, 60)], (300, 120), "gold").image
-    turned = image.getexif()
-    turned[0x0112] = 6
-    for data in (photos[0], photos[1], encode(image, "JPEG", exif=turned), encode(image.convert("CMYK"), "JPEG")):
-        (decode,) = device.open_pages(data)
-        assert np.abs(decode().astype(int) - next(decode_pages(data))).max() <= 2
-    with pytest.raises(BadImageError, match="damaged"):
-        device.open_pages(photos[0][:2000])[0]()
-
-
-def test_the_gpu_path_on_cpu_tensors_reads_alike_and_batches_across_requests(exported, floats, photos, tmp_path):
-    """The exported repository in the real Triton, with ONNX Runtime in place of each engine."""
-    repository = shutil.copytree(exported, tmp_path / "models")
-    for name in (SPOTTER, *floats.graph_names):
-        config = read_config(repository / name / GPU_CONFIG)
-        config.instance_group[0].CopyFrom(ModelInstanceGroup(kind="KIND_CPU", count=2 if name == SPOTTER else 1))
-        if name == SPOTTER:
-            config.parameters["device"].string_value = "cpu"
-        else:
-            config.backend = "python"
-            config.parameters["weights"].string_value = str(floats.folder)
-        if config.max_batch_size:
-            config.dynamic_batching.max_queue_delay_microseconds = 200_000  # so that the two requests surely meet
-        write_model(repository, config)
-    with LocalServer("--repository", repository) as server, Client(server.endpoint) as client:
-        with ThreadPoolExecutor(2) as pool:
-            served = list(pool.map(client.read, [photos[0]] * 2))
-        metrics = server.metrics()
-    networks = OnnxNetworks(floats)
-    networks.side_step = 128
-    embedded = Spotter(networks, floats).spot(next(decode_pages(photos[0])), Options())
-    assert embedded.words
-    for page in served:
-        assert page.text == embedded.text
-        assert np.allclose([w.polygon for w in page.words], [w.polygon for w in embedded.words], atol=0.2)
-    for name in ("trunk", "stage1", "svtr"):
-        labels = f'{{model="{name}",version="1"}}'
-        assert 0 < metrics[f"nv_inference_exec_count{labels}"] < metrics[f"nv_inference_request_success{labels}"]
-    assert metrics['nv_inference_request_success{model="sampler",version="1"}'] > 0
+@pytest.mark.server
+def test_the_gpu_path_on_cpu_tensors_reads_alike(floats, photos, pages, tmp_path):
+    """What `signspot export --cuda` writes, in the real Triton. Its spotter is the one that TensorRT's engines get."""
+    write_repository(None, floats, tmp_path / "models", [], GPU_STEPS)
+    move_to_cpu(tmp_path / "models")
+    with LocalServer("--repository", tmp_path / "models") as server, Client(server.endpoint) as client:
+        together, alone = list(client.read_all(photos)), client.read(photos[0])
+        metrics = server.settled_metrics()
+    assert [page.text for page in together] == [page.text for page in pages]
+    assert alone == together[0]
+    assert (metrics["signspot_device_decodes_total"], metrics["signspot_device_decode_failures_total"]) == (2, 0)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from signspot.networks.interface import Networks
+from signspot.networks.onnx_networks import OnnxNetworks
 from signspot_client import SignspotError
 from signspot_export.quantise import Feed
 
@@ -30,7 +30,7 @@ def check_finite(name: str, outputs: Feed) -> None:
 
 
 def check_agreement(
-    name: str, engine: Callable[[Feed], Feed], reference: Networks, feeds: list[Feed], limit: Tolerance
+    name: str, engine: Callable[[Feed], Feed], reference: OnnxNetworks, feeds: list[Feed], limit: Tolerance
 ) -> dict[str, float]:
     """Returns each output's difference, averaged over the feeds."""
     differences: dict[str, float] = defaultdict(float)

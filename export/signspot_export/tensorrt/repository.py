@@ -13,11 +13,22 @@ import numpy as np
 import onnx
 import torch
 from PIL import Image, ImageDraw
+from tritonclient.grpc.model_config_pb2 import ModelConfig
 
+from signspot.networks.interface import MAX_SIDE
 from signspot.networks.onnx_networks import OnnxNetworks
 from signspot.networks.weights import Weights
 from signspot.outputs.fonts import font
-from signspot.serving.repository import GPU_CONFIG, SPOTTER, TEMPLATES, network_config, read_config, write_model
+from signspot.serving.repository import (
+    GPU_CONFIG,
+    SPOTTER,
+    TEMPLATES,
+    add_warm_up,
+    network_config,
+    network_names,
+    read_config,
+    write_model,
+)
 from signspot_client import BadOptionError, SignspotError, protocol
 from signspot_export.calibration import record_feeds
 from signspot_export.quantise import Feed
@@ -28,16 +39,18 @@ from signspot_export.tensorrt.int8 import to_int8
 from signspot_export.tensorrt.profiles import profile_of
 from signspot_export.weights_folder import Models, write_weights
 
+GPU_STEPS = ("unbend", "decode")
+WEIGHTS = f"../{SPOTTER}/weights"  # from any model's folder
 SIGN = ("PHỞ BÒ Hà Nội", "Cà phê sữa đá 25.000đ", "Open daily from 6:30 to 22:00", "ĐƯỜNG Nguyễn Huệ")
 
 
-def export_tensorrt(
-    models: Models, base: Weights, out: Path, calibration: list[Path], on_device: Collection[str] = ()
+def export_repository(
+    models: Models, base: Weights, out: Path, tensorrt: bool, calibration: list[Path], on_device: Collection[str]
 ) -> None:
-    """Engines are fp16, with int8 convolutions if there are `calibration` photos."""
+    """Without `tensorrt`, ONNX Runtime's CUDA provider runs the networks. Convolutions are int8 with `calibration`."""
     if out.exists() and any(out.iterdir()):
         raise BadOptionError(f"{out} is not empty")
-    builder = installed_tensorrt()
+    builder = installed_tensorrt() if tensorrt else None
     with tempfile.TemporaryDirectory() as scratch:
         floats = write_weights(models, base, Path(scratch, "weights"), [])
         write_repository(builder, floats, Path(scratch, "models"), calibration, on_device)
@@ -58,30 +71,58 @@ def installed_tensorrt() -> TensorRt:
 
 
 def write_repository(
-    builder: TensorRt, floats: Weights, out: Path, calibration: list[Path], on_device: Collection[str]
+    builder: TensorRt | None, floats: Weights, out: Path, calibration: list[Path], on_device: Collection[str]
 ) -> None:
-    """`floats` is a weights folder of float graphs."""
+    """`floats` is a weights folder of float graphs. The repository gets one of fp16 graphs."""
+    spotter, front = (read_config(TEMPLATES / name / GPU_CONFIG) for name in (SPOTTER, protocol.MODEL))
+    spotter.parameters["on_device"].string_value = " ".join(on_device)
+    for config in (spotter, front):
+        config.parameters["weights"].string_value = WEIGHTS
+        write_model(out, config)
+    write_model(out, read_config(TEMPLATES / protocol.PICTURE_MODEL / GPU_CONFIG))
+    shutil.copytree(floats.folder, out / SPOTTER / "weights", ignore=shutil.ignore_patterns("*.safetensors"))
+    halves, step = Weights.open(out / SPOTTER / "weights"), int(spotter.parameters["side_step"].string_value)
+    feeds = _real_feeds(floats, calibration) if builder else {}
+    for name in network_names(floats):
+        config, graph = network_config(floats, name, GPU_CONFIG), to_half(onnx.load(floats.graph_path(name)))
+        onnx.save(graph, halves.graph_path(name))
+        add_warm_up(config, floats, list(range(step, MAX_SIDE + 1, step)))
+        if builder is None:
+            write_model(out, _on_onnx_runtime(config))
+        else:
+            plan = _checked_plan(builder, floats, config, graph, feeds[name], int8=bool(calibration))
+            (write_model(out, config) / "model.plan").write_bytes(plan)
+
+
+def _on_onnx_runtime(config: ModelConfig) -> ModelConfig:
+    config.backend = "python"
+    config.instance_group[0].count = 1  # each is a process, and processes only take turns on a GPU
+    for key, value in {"weights": WEIGHTS, "device": "cuda", "FORCE_CPU_ONLY_INPUT_TENSORS": "no"}.items():
+        config.parameters[key].string_value = value
+    return config
+
+
+def _real_feeds(floats: Weights, calibration: list[Path]) -> dict[str, list[Feed]]:
     with tempfile.TemporaryDirectory() as scratch:
         feeds = record_feeds(floats, calibration or [_draw_sign(Path(scratch, "sign.png"))], crops=False)
-    reference, tolerance = OnnxNetworks(floats), TOLERANCES["int8" if calibration else "fp16"]
-    for name in floats.graph_names:
-        if name not in feeds:
-            raise BadOptionError(f"the pictures never reach {name}, so its engine cannot be checked")
-        config = network_config(floats, name, GPU_CONFIG)
-        profile, graph = profile_of(config), to_half(onnx.load(floats.graph_path(name)))
-        plan = builder.build(name, to_int8(graph, feeds[name]) if calibration else graph, profile)
-        engine = builder.load(plan)
-        gaps = check_agreement(name, engine, reference, feeds[name], tolerance)
-        for extreme in ("smallest", "largest"):
-            shapes = {key: getattr(sizes, extreme) for key, sizes in profile.items()}
-            check_finite(name, engine(_stretched(feeds[name][0], shapes)))
-        (write_model(out, config) / "model.plan").write_bytes(plan)
-        print(f"{name}: agrees ({', '.join(f'{key} {value:.2g}' for key, value in gaps.items())})", file=sys.stderr)
-    spotter = read_config(TEMPLATES / SPOTTER / GPU_CONFIG)
-    spotter.parameters["weights"].string_value = "weights"
-    spotter.parameters["on_device"].string_value = " ".join(on_device)
-    shutil.copytree(floats.folder, write_model(out, spotter).with_name("weights"))
-    write_model(out, read_config(TEMPLATES / protocol.MODEL / GPU_CONFIG))
+    if missed := [name for name in network_names(floats) if name not in feeds]:
+        raise BadOptionError(f"the pictures never reach {missed[0]}, so its engine cannot be checked")
+    return feeds
+
+
+def _checked_plan(
+    builder: TensorRt, floats: Weights, config: ModelConfig, graph: onnx.ModelProto, feeds: list[Feed], int8: bool
+) -> bytes:
+    name, profile = config.name, profile_of(config, floats)
+    plan = builder.build(name, to_int8(graph, feeds) if int8 else graph, profile)
+    engine = builder.load(plan)
+    gaps = check_agreement(name, engine, OnnxNetworks(floats), feeds, TOLERANCES["int8" if int8 else "fp16"])
+    for extreme in ("smallest", "largest"):
+        check_finite(
+            name, engine(_stretched(feeds[0], {key: getattr(sizes, extreme) for key, sizes in profile.items()}))
+        )
+    print(f"{name}: agrees ({', '.join(f'{key} {value:.2g}' for key, value in gaps.items())})", file=sys.stderr)
+    return plan
 
 
 def _stretched(feed: Feed, shapes: dict[str, tuple[int, ...]]) -> Feed:

@@ -92,16 +92,16 @@ class OnnxNetworks:
     def run_all(self, name: str, feeds: Sequence[Tensors]) -> list[Tensors]:
         share = sum(map(_size, feeds)) / self._lanes.count
         most = min(max(share, LEAST_INPUT), MOST_INPUT) if self._on_cpu else math.inf
-        divided = [_divided(feed, most) for feed in feeds]
+        groups = [divided(feed, most) for feed in feeds]
         lanes = self._lanes if self._threads(name) == 1 else _ONE_LANE
-        outputs = iter(lanes.map(lambda part: self.run(name, **part), [part for parts in divided for part in parts]))
-        return [_joined([next(outputs) for _ in parts]) for parts in divided]
+        outputs = iter(lanes.map(lambda part: self.run(name, **part), [part for parts in groups for part in parts]))
+        return [joined([next(outputs) for _ in parts]) for parts in groups]
 
     def sample(self, features: Sequence[np.ndarray], sheets: np.ndarray, contours: np.ndarray) -> np.ndarray:
         maps = [call[row : row + 1] for call in features for row in range(len(call))]
         used, starts = np.unique(sheets, return_index=True)
         feeds = zip(used.tolist(), np.split(contours, starts[1:]), strict=True)
-        return _joined([self.run("sampler", features=maps[sheet], contours=own) for sheet, own in feeds])["samples"]
+        return joined([self.run("sampler", features=maps[sheet], contours=own) for sheet, own in feeds])["samples"]
 
     def _threads(self, name: str) -> int:
         return self._lanes.count if name == "trunk" else 1
@@ -134,12 +134,12 @@ def _size(feed: Tensors) -> int:
     return sum(tensor.size for tensor in feed.values())
 
 
-def _divided(feed: Tensors, most: float) -> list[Tensors]:
+def divided(feed: Tensors, most: float) -> list[Tensors]:
     """Equal parts of the feed's rows, each of about `most` numbers or fewer."""
     rows = len(next(iter(feed.values())))
     step = math.ceil(rows / max(math.ceil(_size(feed) / most), 1))
     return [{key: tensor[start : start + step] for key, tensor in feed.items()} for start in range(0, rows, step)]
 
 
-def _joined(parts: list[Tensors]) -> Tensors:
+def joined(parts: list[Tensors]) -> Tensors:
     return parts[0] if len(parts) == 1 else {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}

@@ -6,6 +6,7 @@ import importlib.util
 import os
 import shutil
 import sys
+import venv
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,8 @@ import find_libpython
 from signspot_client import SignspotError
 from signspot_client.sources import MAX_BYTES
 
+# Sheets, feature maps and crops pass between models in this pool. Its default of 64 MiB holds one batch.
+GPU_POOL = f"--cuda-memory-pool-byte-size=0:{2**31}"
 NO_GPU_MESSAGES = (b"pinned system memory", b"CudaDriverHelper", b"unable to create stream for")
 
 
@@ -24,8 +27,8 @@ class Installation:
     harmless: tuple[bytes, ...] = ()  # log lines that hold any of these are dropped
 
 
-def from_wheel(scratch: Path) -> Installation:
-    """The CPU-only server in the nvidia-pytriton wheel. Its backend is put together in `scratch`."""
+def from_wheel(scratch: Path, on_gpu: bool) -> Installation:
+    """The server in the nvidia-pytriton wheel, which has only the Python backend. That is put together in `scratch`."""
     package = importlib.util.find_spec("pytriton")
     if package is None or package.origin is None:
         raise SignspotError("signspot serve needs the [serve] extra, which holds tritonserver")
@@ -43,21 +46,29 @@ def from_wheel(scratch: Path) -> Installation:
         (backend / file.name).symlink_to(file)
     (backend / f"libpython{version}.so.1.0").symlink_to(libpython)
     command = [str(home / "bin" / "tritonserver"), f"--backend-directory={backend.parent}", "--allow-gpu-metrics=false"]
-    return Installation(command, _environment(LD_LIBRARY_PATH=backend), NO_GPU_MESSAGES)
+    environment = _environment(scratch, LD_LIBRARY_PATH=backend)
+    return (
+        Installation([*command, GPU_POOL], environment)
+        if on_gpu
+        else Installation(command, environment, NO_GPU_MESSAGES)
+    )
 
 
-def from_path() -> Installation:
+def from_path(scratch: Path) -> Installation:
     """The server in NVIDIA's image, which has the TensorRT backend."""
     if not (binary := shutil.which("tritonserver")):
         raise SignspotError("a TensorRT repository needs the tritonserver of NVIDIA's image: see docs/deploy.md")
-    # Feature maps wait in this pool between the trunk and the stages; its default of 64 MiB holds four.
-    pool = f"--cuda-memory-pool-byte-size=0:{2**30}"
-    return Installation([binary, pool, f"--http-max-input-size={MAX_BYTES}"], _environment())
+    return Installation([binary, GPU_POOL, f"--http-max-input-size={MAX_BYTES}"], _environment(scratch))
 
 
-def _environment(**search_first: Path) -> dict[str, str]:
-    # Triton's Python takes the packages of the first python3 on PATH, so this one need not be activated.
-    search_first["PATH"] = Path(sys.executable).parent
+def _environment(scratch: Path, **search_first: Path) -> dict[str, str]:
+    # Triton's Python takes the packages of the first python3 on PATH, and may ignore PYTHONPATH and the user's own
+    # packages. So it is given a virtual environment that holds nothing but this process's search path.
+    venv.create(python := scratch / "python", symlinks=True)
+    folders = [str(Path(folder).absolute()) for folder in sys.path]
+    line = f"import site; list(map(site.addsitedir, {folders!a}))\n"
+    (next(python.glob("lib/python*/site-packages")) / "signspot.pth").write_text(line)
+    search_first["PATH"] = python / "bin"
     paths = {key: os.pathsep.join(filter(None, [str(path), os.getenv(key)])) for key, path in search_first.items()}
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
     return {**os.environ, **paths, **one_thread}

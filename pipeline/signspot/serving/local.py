@@ -15,8 +15,10 @@ from pathlib import Path
 from typing import Self
 
 import psutil
+from tritonclient.grpc.model_config_pb2 import ModelInstanceGroup
 
 from signspot.serving.metrics import INTERVAL
+from signspot.serving.repository import GPU_CONFIG, SPOTTER, read_config, write_model
 from signspot.serving.triton import READY, http_request
 from signspot_client import SignspotError
 
@@ -35,6 +37,17 @@ def wait_until(condition: Callable[[], object], seconds: float = 60) -> None:
         if time.monotonic() > deadline:
             raise TimeoutError(f"still not true after {seconds} s")
         time.sleep(0.02)
+
+
+def move_to_cpu(repository: Path) -> None:
+    """Makes what `signspot export --cuda` wrote run the same code on CPU tensors, with two spotters."""
+    for config in map(read_config, list(repository.glob(f"*/{GPU_CONFIG}"))):
+        if "device" in config.parameters:
+            config.parameters["device"].string_value = "cpu"
+        for group in config.instance_group:
+            group.CopyFrom(ModelInstanceGroup(kind="KIND_CPU", count=2 if config.name == SPOTTER else 1))
+        del config.model_warmup[:]
+        write_model(repository, config)
 
 
 class LocalServer:

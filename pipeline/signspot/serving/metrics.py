@@ -16,6 +16,10 @@ COUNTERS = {
     "second_opinions": "Crops given to a later recognizer",
     "host_seconds": "CPU time in the spotter, apart from its calls to networks",
     "network_seconds": "Time that the spotter waited for networks",
+    "network_calls": "Calls to the networks' models",
+    "batches": "Batches of pictures read",
+    "device_decodes": "JPEGs decoded on the device",
+    "device_decode_failures": "JPEGs that the device failed to decode, and that went to the host",
     "pages": "Images and pages read",
 }
 

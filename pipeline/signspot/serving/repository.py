@@ -6,16 +6,19 @@ import math
 import shutil
 from pathlib import Path
 
-import onnxruntime
 from google.protobuf import text_format
 from tritonclient.grpc.model_config_pb2 import TYPE_FP32, TYPE_UINT8, ModelConfig
 
 from signspot.networks.weights import Weights
-from signspot_client import protocol
+from signspot.serving.graph_tensors import tensors_of
+from signspot_client import Options, protocol
 
 SPOTTER = "spotter"
+SAMPLER = "sampler"  # the graph that is no model: the spotter samples by itself, so that a feature map travels once
 GPU_CONFIG = "config.pbtxt"
 CPU_CONFIG = "configs/cpu.pbtxt"
+KINDS = {"image": "trunk", "samples": "stage", "crops": "recognizer"}  # a network's template, by its first input
+CORES_A_FRONT = 8
 TYPES = {"tensor(float)": TYPE_FP32, "tensor(uint8)": TYPE_UINT8}
 
 _IN_WHEEL = Path(__file__).with_name("model_repository")
@@ -32,48 +35,68 @@ def write_model(repository: Path, config: ModelConfig) -> Path:
     version.mkdir(parents=True, exist_ok=True)
     (version.parent / GPU_CONFIG).write_text(text_format.MessageToString(config, use_short_repeated_primitives=True))
     if config.backend == "python":
-        script = "spotter/1/model.py" if config.name == SPOTTER else "onnx_model.py"
-        shutil.copyfile(TEMPLATES / script, version / "model.py")
+        own = TEMPLATES / config.name / "1/model.py"
+        shutil.copyfile(own if own.exists() else TEMPLATES / "onnx_model.py", version / "model.py")
         # A file in the way of Python's cache, which a polling Triton would take for a change, and load again.
         (version / "__pycache__").touch()
     return version
 
 
+def network_names(weights: Weights) -> list[str]:
+    return [name for name in weights.graph_names if name != SAMPLER]
+
+
 def network_config(weights: Weights, name: str, variant: str) -> ModelConfig:
-    """The template's settings with the graph's own tensors, which depend on the alphabet and the backbone."""
-    unoptimised = onnxruntime.SessionOptions()
-    unoptimised.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    unoptimised.intra_op_num_threads = 1
-    graph = onnxruntime.InferenceSession(weights.graph_path(name), unoptimised, ["CPUExecutionProvider"])
-    config = _template(name, {tensor.name for tensor in graph.get_inputs()}, variant)
+    """Its template's settings, with the graph's own tensors."""
+    inputs, outputs = tensors_of(weights.graph_path(name))
+    config = read_config(TEMPLATES / "networks" / KINDS.get(inputs[0].name, "head") / variant)
     config.name = name
-    for listed, tensors in ((config.input, graph.get_inputs()), (config.output, graph.get_outputs())):
-        del listed[:]
+    for listed, tensors in ((config.input, inputs), (config.output, outputs)):
         for tensor in tensors:
             dims = [size if isinstance(size, int) else -1 for size in tensor.shape]
             listed.add(name=tensor.name, data_type=TYPES[tensor.type], dims=dims[1:] if config.max_batch_size else dims)
     return config
 
 
-def _template(name: str, inputs: set[str], variant: str) -> ModelConfig:
-    """A graph with no folder of its own, such as a new recognizer, borrows from one that takes the same inputs."""
-    for path in sorted(TEMPLATES.glob(f"*/{variant}"), key=lambda path: (path != TEMPLATES / name / variant, path)):
-        config = read_config(path)
-        if config.name not in (protocol.MODEL, SPOTTER) and {tensor.name for tensor in config.input} == inputs:
-            return config
-    # Anything else is served unbatched, with the backend and instances of the first stage.
-    like = read_config(TEMPLATES / "stage1" / variant)
-    return ModelConfig(backend=like.backend, instance_group=like.instance_group)
+def crop_widths(weights: Weights, graph: str) -> list[int]:
+    return sorted(
+        {width for each in weights.members.values() if each.graph == graph for width in each.settings["widths"]}
+    )
+
+
+def add_warm_up(config: ModelConfig, weights: Weights, sides: list[int]) -> None:
+    """One row of each shape that the network will get, with the trunk's sheets of all `sides`."""
+    free: list[tuple[int, ...]] = [()]
+    if config.input[0].name == "image":
+        free = [(height, width) for height in sides for width in sides]
+    elif config.input[0].name == "crops":
+        free = [(width,) for width in crop_widths(weights, config.name)]
+    for sizes in free if config.max_batch_size else ():
+        sample = config.model_warmup.add(name="x".join(map(str, sizes)) or "row", batch_size=1)
+        for tensor in config.input:
+            given, entry = iter(sizes), sample.inputs[tensor.name]
+            entry.data_type, entry.zero_data = tensor.data_type, True
+            entry.dims.extend(size if size > 0 else next(given) for size in tensor.dims)
 
 
 def write_cpu_repository(repository: Path, weights: Weights, cores: int, queue: int | None) -> None:
-    spotter = read_config(TEMPLATES / SPOTTER / CPU_CONFIG)
-    if queue is not None:
-        spotter.dynamic_batching.default_queue_policy.max_queue_size = queue
-    in_process = spotter.parameters["in_process"].string_value.split()
-    networks = [network_config(weights, name, CPU_CONFIG) for name in weights.graph_names if name not in in_process]
+    spotter, front = read_config(TEMPLATES / SPOTTER / CPU_CONFIG), read_config(TEMPLATES / protocol.MODEL / GPU_CONFIG)
+    # A process for each of the other members would take memory even where nobody asks for it.
+    usual = {*Options().detectors, *Options().recognizers}
+    graphs = [{each.graph for name, each in weights.members.items() if (name in usual) == wanted} for wanted in (0, 1)]
+    in_process = sorted(graphs[0] - graphs[1])
+    spotter.parameters["in_process"].string_value = " ".join(in_process)
+    networks = [network_config(weights, name, CPU_CONFIG) for name in network_names(weights) if name not in in_process]
+    for config in networks:
+        add_warm_up(config, weights, [64])
     for config in (spotter, *networks):
-        config.parameters["weights"].string_value = str(weights.folder.resolve())
         config.instance_group[0].count = math.ceil(config.instance_group[0].count * cores / 2)
+    policy, spotters = spotter.dynamic_batching.default_queue_policy, spotter.instance_group[0].count
+    policy.max_queue_size = queue or policy.max_queue_size
+    front.instance_group[0].count = fronts = math.ceil(cores / CORES_A_FRONT)
+    front.parameters["requests"].string_value = str(math.ceil((policy.max_queue_size + spotters) / fronts))
+    front.parameters["pages"].string_value = str(max((spotters - 1) // fronts, 1))  # which leaves a spotter for photos
+    for config in (front, spotter, *networks):
+        config.parameters["weights"].string_value = str(weights.folder.resolve())
         write_model(repository, config)
-    write_model(repository, read_config(TEMPLATES / protocol.MODEL / GPU_CONFIG))
+    write_model(repository, read_config(TEMPLATES / protocol.PICTURE_MODEL / GPU_CONFIG))

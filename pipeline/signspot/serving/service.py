@@ -1,72 +1,129 @@
-"""Answers one request: a file's bytes in, its pages out."""
+"""The spotter's work: it answers a batch of requests, each a file of one page with options of its own."""
 
 from __future__ import annotations
 
+import json
 import time
-from collections import Counter
-from collections.abc import Callable
-from itertools import takewhile
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from signspot.images import Decoder, open_pages
-from signspot.networks.lanes import Lanes
 from signspot.serving.bls import BlsNetworks
+from signspot.serving.faults import UNHEALTHY, refusal
 from signspot.serving.metrics import Metrics
 from signspot.serving.settings import Settings
+from signspot.serving.tensors import as_row, release, take_bytes
+from signspot.spotting.batches import MAX_PIXELS, Decode, batch_length, decode_on_host, read_batch
 from signspot.spotting.spotter import Spotter
-from signspot_client import BadImageError, Failure, Options, Result, protocol
-from signspot_client.sources import load_bytes
+from signspot_client import BadImageError, Failure, Options, Result, ServerError, UnavailableError, protocol
+from signspot_client.sources import check_length, check_one_page
+
+OPTIONS_INPUT = "options"
+FAILURES_IN_A_ROW = 3
+DEVICE_PIXELS = 48_000_000  # of a batch on a GPU, which has the memory and loses more by small calls
+
+Outcome = Result | Exception
+
+
+class _Job(NamedTuple):
+    place: int  # of its request
+    page: Decoder
+    pixels: int
 
 
 class Service:
-    def __init__(self, networks: BlsNetworks, settings: Settings, metrics: Metrics) -> None:
-        self._networks, self._metrics = networks, metrics
-        self._spotter = Spotter(networks, settings.weights)
-        self._page_lanes = Lanes(settings.lanes)  # apart from the networks' own, which a page waits for
-        self._open_pages: Callable[[bytes], list[Decoder]] = open_pages
+    def __init__(self, triton: Any, settings: Settings) -> None:
+        self._triton, self._metrics, self._counts = triton, Metrics(triton), Counter[str]()
+        self._networks = BlsNetworks(triton, settings)
+        self._spotter = Spotter(self._networks, settings.weights)
+        self._failures = 0
+        self._open_pages, self._most_pixels = open_pages, MAX_PIXELS
+        self._decode: Decode = decode_on_host
         if settings.on_device:
-            from signspot.serving.device import Device  # imports torch, which only a GPU deployment has
+            from signspot.serving.device import decoding  # imports torch, which only a GPU deployment has
 
-            device = Device(settings.device)
-            if "unbend" in settings.on_device:
-                self._spotter = Spotter(networks, settings.weights, device.unbend)
-            if "decode" in settings.on_device:
-                self._open_pages = device.open_pages
+            self._decode = decoding.DeviceDecoder(settings.device, self._counts, triton.Logger.log_warn)
+            self._open_pages = decoding.open_jpegs if "decode" in settings.on_device else open_pages
+            self._most_pixels = DEVICE_PIXELS
 
-    def read(self, data: bytes, parameters: dict[str, Any], abandoned: Callable[[], bool]) -> bytes:
-        before = self._clocks()
-        options = protocol.decode_options(parameters.get(protocol.OPTIONS_PARAMETER, "{}"))
-        self._spotter.check(options)
-        counts: Counter[str] = Counter()
-        results = self._results(data, options, counts, abandoned)
-        counts.update("bad_images" if isinstance(result, Failure) else "pages" for result in results)
-        answer = protocol.encode_results(results)
-        self._metrics.add({**counts, **{name: now - before[name] for name, now in self._clocks().items()}})
-        return answer
+    def close(self) -> None:
+        self._metrics.close()
+
+    def answer(self, requests: list[Any]) -> list[Any]:
+        """A response for each request, or None if it was sent early because others were still to be read."""
+        before, responses = self._clocks(), dict[int, Any]()
+        groups: dict[Options, list[_Job]] = defaultdict(list)
+        for index, request in enumerate(requests):
+            try:
+                options, page = self._opened(request)
+                groups[options].append(_Job(index, page, page.pixels))
+            except Exception as error:
+                responses[index] = self._response(Failure("", str(error)) if type(error) is BadImageError else error)
+        for options, jobs in sorted(self._batches(groups), key=lambda batch: batch[1][-1].pixels):
+            while responses:
+                index, response = responses.popitem()
+                requests[index].get_response_sender().send(response, self._triton.TRITONSERVER_RESPONSE_COMPLETE_FINAL)
+            outcomes = self._read([job.page for job in jobs], options)
+            responses = {job.place: self._response(outcome) for job, outcome in zip(jobs, outcomes, strict=True)}
+        self._metrics.add({**self._counts, **{name: now - before[name] for name, now in self._clocks().items()}})
+        self._counts.clear()
+        return [responses.get(index) for index in range(len(requests))]
+
+    def _opened(self, request: Any) -> tuple[Options, Decoder]:
+        tensors = {tensor.name(): tensor for tensor in request.inputs()}
+        image = tensors[protocol.INPUT]
+        try:
+            if OPTIONS_INPUT in tensors:
+                options = _options(take_bytes(tensors[OPTIONS_INPUT]))
+            else:
+                options = _options(json.loads(request.parameters()).get(protocol.OPTIONS_PARAMETER, "{}"))
+                check_length(image.as_numpy().size)  # a document's page comes decoded, and so may be larger
+            self._spotter.check(options)
+            pages = self._open_pages(image.as_numpy().tobytes())
+        finally:
+            release(image)
+        check_one_page(len(pages))
+        return options, pages[0]
+
+    def _batches(self, groups: dict[Options, list[_Job]]) -> Iterator[tuple[Options, list[_Job]]]:
+        """Each in order of size, so that a small photo need not wait for a large page."""
+        for options, jobs in groups.items():
+            jobs.sort(key=lambda job: job.pixels)
+            while jobs:
+                count = batch_length((job.pixels for job in jobs), self._most_pixels)
+                yield options, jobs[:count]
+                del jobs[:count]
+
+    def _read(self, pages: list[Decoder], options: Options) -> list[Outcome]:
+        self._counts["batches"] += 1
+        try:
+            results = read_batch(self._spotter, pages, options, self._counts, self._decode)
+        except Exception as error:
+            if len(pages) == 1:
+                return [self._blamed(error)]
+            # Whichever picture caused it must not take the others with it.
+            return [self._read([page], options)[0] for page in pages]
+        self._failures *= all(isinstance(result, Failure) for result in results)
+        return list(results)
+
+    def _blamed(self, error: Exception) -> Exception:
+        """One failure of a network or the device may be the picture's doing. Several in a row are the server's."""
+        self._failures += isinstance(error, ServerError | RuntimeError)
+        return UnavailableError(f"the spotter {UNHEALTHY}: {error}") if self._failures >= FAILURES_IN_A_ROW else error
+
+    def _response(self, outcome: Outcome) -> Any:
+        if isinstance(outcome, Exception):
+            return refusal(self._triton, outcome)
+        self._counts["bad_images" if isinstance(outcome, Failure) else "pages"] += 1
+        pages = self._triton.Tensor(protocol.OUTPUT, as_row(protocol.encode_results([outcome])))
+        return self._triton.InferenceResponse([pages])
 
     def _clocks(self) -> dict[str, float]:
-        host = time.process_time() - self._networks.cpu_seconds
-        return {"host_seconds": host, "network_seconds": self._networks.seconds}
+        spent = self._networks.spent
+        host = time.process_time() - spent["cpu"]
+        return {"host_seconds": host, "network_seconds": spent["clock"], "network_calls": spent["calls"]}
 
-    def _results(
-        self, data: bytes, options: Options, counts: Counter[str], abandoned: Callable[[], bool]
-    ) -> list[Result]:
-        try:
-            pages = self._open_pages(load_bytes(data))
-        except BadImageError as error:
-            return [Failure("", str(error))]
 
-        def read_page(index: int) -> tuple[Result, Counter[str]]:
-            work: Counter[str] = Counter()
-            try:
-                return self._spotter.spot(pages[index](), options, "", index + 1, work), work
-            except BadImageError as error:
-                return Failure("", str(error)), work
-
-        results = []
-        lanes = self._page_lanes.count
-        for start in takewhile(lambda _: not abandoned(), range(0, len(pages), lanes)):
-            for result, work in self._page_lanes.map(read_page, range(len(pages))[start : start + lanes]):
-                results.append(result)
-                counts.update(work)
-        return results
+_options = lru_cache(maxsize=4)(protocol.decode_options)

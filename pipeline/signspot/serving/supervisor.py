@@ -16,6 +16,7 @@ from signspot.serving.installation import Installation
 from signspot.serving.triton import READY, Address, Triton
 from signspot_client import SignspotError, protocol
 
+ENTRANCES = (protocol.MODEL, protocol.PICTURE_MODEL)
 TICK = 0.1
 STOP_PATIENCE = 15.0
 
@@ -60,9 +61,10 @@ class Supervisor:
         return self._drain(triton)
 
     def _drain(self, triton: Triton) -> bool:
-        """Triton's own shutdown fails the BLS calls of requests in flight, so the ensemble goes first, alone."""
+        """Triton's own shutdown fails the BLS calls of requests in flight, so the callers' models go first, alone."""
         log.info("draining")
-        (self._repository / protocol.MODEL).rename(self._repository.with_name("withdrawn"))
+        for model in ENTRANCES:
+            (self._repository / model).rename(self._repository.with_name(f"withdrawn-{model}"))
         deadline = time.monotonic() + self._drain_seconds
         _wait(triton, lambda: _withdrawn(triton) or self._signals > 1 or time.monotonic() > deadline)
         if not (drained := _withdrawn(triton)):
@@ -72,7 +74,7 @@ class Supervisor:
 
 def _withdrawn(triton: Triton) -> bool:
     """The server calls itself unready while a model unloads, which lasts until its last request is answered."""
-    return not triton.affirms(f"/v2/models/{protocol.MODEL}/ready") and triton.affirms(READY)
+    return not any(triton.affirms(f"/v2/models/{model}/ready") for model in ENTRANCES) and triton.affirms(READY)
 
 
 def _wait(triton: Triton, done: Callable[[], bool]) -> None:

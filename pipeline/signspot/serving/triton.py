@@ -16,6 +16,8 @@ from pathlib import Path
 
 import psutil
 
+from signspot.serving.bls import MOST_CALLS
+from signspot.serving.faults import UNHEALTHY
 from signspot.serving.installation import Installation
 from signspot.serving.preflight import SHARED_MEMORY
 from signspot_client import protocol
@@ -23,7 +25,6 @@ from signspot_client import protocol
 # Callers may read photos and see health, metadata and statistics. These would let them change the server.
 CLOSED_APIS = "model-repository,shared-memory,trace,logging"
 READY = "/v2/health/ready"
-UNHEALTHY = "is not healthy"  # how Triton, and so the spotter too, reports a model that no longer answers
 PR_SET_PDEATHSIG = 1
 
 
@@ -94,6 +95,8 @@ class Triton:
             "--grpc-max-connection-age=60000",
             f"--backend-config=python,shm-region-prefix-name={self._memory_prefix}",
             "--backend-config=python,stub-timeout-seconds=120",
+            f"--backend-config=python,thread-pool-size={MOST_CALLS + 8}",
+            "--grpc-infer-allocation-pool-size=0",  # a pooled call keeps the memory of the largest file it carried
         ]
         for service in ("grpc", "http", "metrics"):
             flags += [f"--{service}-address={self._address.host}"]
