@@ -20,7 +20,7 @@ from pycocotools.coco import COCO
 
 from pictures import Text, line, render
 from sign_files import SIGN
-from signspot import BadOptionError, Failure, Line, Page, Word, draw, export
+from signspot import BadOptionError, Block, Failure, Line, Page, Word, draw, export
 from signspot.index.search import matching_lines
 from signspot.outputs import FORMATS
 from signspot.outputs.fonts import font
@@ -65,6 +65,28 @@ def test_text_names_its_pages_only_if_there_are_several():
     assert export(RESULTS[2:], "text") == "==> blank.png <==\n\n==> menu.pdf, page 2 <==\nĐặc biệt\n"
 
 
+MENU = replace(
+    page_of("menu.jpg", ["THỰC", "ĐƠN"], ["Phở"], ["45k"], ["Chè"], ["9k"]),
+    blocks=(Block(box(10, 20, 190, 50), ((0,),)), Block(box(10, 70, 90, 250), ((1, 2), (3, 4)))),
+)
+
+
+def test_text_and_csv_keep_a_tables_rows():
+    assert export(MENU, "text") == "THỰC ĐƠN\nPhở\t45k\nChè\t9k\n"
+    rows = csv.DictReader(io.StringIO(export(MENU, "csv")))
+    assert [row["block"] + row["row"] + row["line"] for row in rows] == ["111", "111", "212", "213", "224", "225"]
+
+
+def test_hocr_alto_and_the_report_keep_blocks():
+    areas = html.fromstring(export(MENU, "hocr")).find_class("ocr_carea")
+    assert [tuple(get_bbox(area)) for area in areas] == [block.box for block in MENU.blocks]
+    assert [len(area.find_class("ocr_par")[0].find_class("ocr_line")) for area in areas] == [1, 4]
+    blocks = ElementTree.fromstring(export(MENU, "alto")).findall(".//{*}TextBlock")
+    assert [(block.get("VPOS"), len(block.findall("{*}TextLine"))) for block in blocks] == [("20", 1), ("70", 4)]
+    rows = html.fromstring(export(MENU, "html")).findall(".//table/tr")
+    assert [[cell.text_content() for cell in row] for row in rows] == [["Phở", "45k"], ["Chè", "9k"]]
+
+
 def test_json_lines_read_back():
     rows = export(RESULTS, "jsonl").splitlines()
     assert [result_from_dict(json.loads(row)) for row in rows] == RESULTS
@@ -75,7 +97,7 @@ def test_csv_has_a_row_for_each_word_and_no_formula():
     document = export(replace(SHOP, source="=cmd.jpg"), "csv")
     assert document.startswith("\ufeff")
     rows = list(csv.DictReader(io.StringIO(document[1:])))
-    assert list(rows[1].values()) == ["'=cmd.jpg", "1", "1", "BÒ", "0.875", "110", "20", "190", "50"]
+    assert list(rows[1].values()) == ["'=cmd.jpg", "1", "1", "BÒ", "0.875", "110", "20", "190", "50", "1", "1"]
     assert [row["text"] for row in rows[2:]] == ["<script>", "'=1+1", "\"a\"&'b'", "true\\null", "'@x;'-2", "]]>"]
 
 

@@ -1,67 +1,72 @@
-"""Puts boxes in the order in which they are read: from the top down, and column by column."""
+"""Puts one picture's lines in reading order: from the top down, and column by column where a gutter parts columns."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import numpy as np
+import shapely
 
-Box = Sequence[float]  # left, top, right, bottom
-Span = tuple[float, float]
-ACROSS, DOWN = 0, 1
+from signspot.layout.gutters import find_gutters, in_bands, sides
+from signspot.layout.rows import in_blocks
+from signspot.layout.sides import are_columns
+from signspot.layout.straightening import Item, Lines, straighten
 
-
-def reading_order(boxes: Sequence[Box], by_column: bool) -> list[int]:
-    """Cuts the boxes apart along empty bands and gutters, again and again. Without `by_column`, goes row by row."""
-    order: list[int] = []
-    pending = [list(range(len(boxes)))]
-    while pending:
-        group = pending.pop()
-        if len(group) > 1:
-            parts = _cut(group, boxes, DOWN)
-            if by_column:
-                parts = _join_columns(parts, boxes)
-            if len(parts) == 1:
-                parts = _cut(group, boxes, ACROSS)
-            if len(parts) > 1:
-                pending += reversed(parts)
-                continue
-            group.sort(key=lambda index: boxes[index][1] + boxes[index][3])
-        order += group
-    return order
+# These keep the time in step with the number of lines.
+REACH = 40  # line heights to each side of a gutter that have a say in what it parts
+MAX_DEPTH = 24  # of columns within columns
 
 
-def _cut(group: list[int], boxes: Sequence[Box], axis: int) -> list[list[int]]:
-    parts: list[list[int]] = []
-    end = 0.0
-    for index in sorted(group, key=lambda index: boxes[index][axis]):
-        if not parts or boxes[index][axis] > end:
-            parts.append([])
-            end = boxes[index][axis]
-        parts[-1].append(index)
-        end = max(end, boxes[index][axis + 2])
-    return parts
+def reading_order(lines: Lines) -> list[list[list[int]]]:
+    """Blocks, each as rows of the lines' `indices`."""
+    if len(lines.indices) == 1:
+        return [[lines.indices.tolist()]]
+    items, askew = straighten(lines)
+    level = [item for item, other_way in zip(items, askew.tolist(), strict=True) if not other_way]
+    for group in _huddles(lines, np.flatnonzero(askew)):
+        level.append(_around([items[place] for place in group], reading_order(lines.take(group))))
+    return _blocks(level, MAX_DEPTH)
 
 
-def _join_columns(bands: list[list[int]], boxes: Sequence[Box]) -> list[list[int]]:
-    """Joins the bands that one gutter runs through, or columns whose rows are level would be read across."""
-    joined: list[list[int]] = []
-    columns: list[Span] = []
-    for band in bands:
-        own = _union((boxes[index][0], boxes[index][2]) for index in band)
-        shared = _union(columns + own)
-        if joined and len(shared) > 1 and max(len(columns), len(own)) > 1:
-            joined[-1] += band
-            columns = shared
-        else:
-            joined.append(band)
-            columns = own
-    return joined
+def _blocks(items: list[Item], depth: int) -> list[list[list[int]]]:
+    if len(items) == 1:
+        return items[0].blocks or [[[items[0].index]]]
+    if depth and len(parts := _cut(items)) > 1:
+        return [block for part in parts for block in _blocks(part, depth - 1)]
+    return in_blocks(items)
 
 
-def _union(spans: Iterable[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(merged[-1][1], end))
-        else:
-            merged.append((start, end))
-    return merged
+def _cut(items: list[Item]) -> list[list[Item]]:
+    """The columns that the items hold, and what lies above, between and below them, in reading order."""
+    bands = in_bands(items)
+    parts: dict[int, list[list[Item]]] = {}
+    free = [True] * len(bands)
+    for gutter in find_gutters(bands):
+        if all(free[gutter.first : gutter.stop]) and are_columns(*sides(gutter, bands, REACH)):
+            parts[gutter.first] = list(sides(gutter, bands))
+            free[gutter.first : gutter.stop] = [False] * (gutter.stop - gutter.first)
+    ordered: list[list[Item]] = [[]]
+    for place, band in enumerate(bands):
+        if free[place]:
+            ordered[-1] += band.items
+        elif place in parts:
+            ordered += [*parts[place], []]
+    return [part for part in ordered if part]
+
+
+def _huddles(lines: Lines, places: np.ndarray) -> list[list[int]]:
+    """Groups the lines at `places` that lie close together."""
+    if len(places) < 2:
+        return [[place] for place in places.tolist()]
+    spines = lines.spines[places]
+    shapes = shapely.buffer(shapely.linestrings(spines.real, spines.imag), 1.5 * lines.heights[places], quad_segs=1)
+    huddles, members = shapely.STRtree(shapes).query(shapely.get_parts(shapely.union_all(shapes)), "intersects")
+    owners = dict(zip(members.tolist(), huddles.tolist(), strict=True))
+    groups: dict[int, list[int]] = {}
+    for member, place in enumerate(places.tolist()):
+        groups.setdefault(owners.get(member, -1), []).append(place)
+    return list(groups.values())
+
+
+def _around(items: list[Item], blocks: list[list[list[int]]]) -> Item:
+    top, bottom = min(item.top for item in items), max(item.bottom for item in items)
+    left, right = min(item.left for item in items), max(item.right for item in items)
+    return Item(left, right, top, bottom, (top + bottom) / 2, min(item.height for item in items), blocks=blocks)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from signspot.outputs.writer import Writer, bounds, markup, pixel_points
+from signspot.outputs.writer import Writer, blocks_of, bounds, markup, pixel_points
 from signspot_client import Line, Page
 from signspot_client.results import Polygon
 
@@ -31,10 +31,10 @@ class AltoWriter(Writer):
             # ALTO names one file for a whole document. This block says which one each page came from.
             f'<ComposedBlock ID="{name}_image" FILEID="{markup(page.source)}" HPOS="0" VPOS="0" {size}>',
         ]
-        if page.lines:
-            everything = tuple(point for line in page.lines for point in line.polygon)
-            rows.append(f'<TextBlock ID="{name}_text" {_box(everything, page)}>')
-            rows += (_line(line, f"{name}_line_{n}", page) for n, line in enumerate(page.lines, start=1))
+        for number, block in enumerate(blocks_of(page), start=1):
+            place = f"{_box(block.polygon, page)}>{_shape(block.polygon, page)}"
+            rows.append(f'<TextBlock ID="{name}_block_{number}" {place}')
+            rows += (_line(page.lines[line], f"{name}_line_{line + 1}", page) for line in block.lines)
             rows.append("</TextBlock>")
         return "\n".join([*rows, "</ComposedBlock></PrintSpace></Page>\n"])
 

@@ -6,7 +6,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-from signspot.outputs.writer import Writer, bounds, printable, title_of
+from signspot.outputs.writer import Writer, blocks_of, bounds, printable, title_of
 from signspot_client import Page, Result
 from signspot_client.saved import json_line
 
@@ -30,16 +30,19 @@ class JsonLinesWriter(Writer):
 
 class CsvWriter(Writer):
     suffix = ".csv"
-    COLUMNS = ("source", "page", "line", "text", "confidence", "left", "top", "right", "bottom")
+    COLUMNS = ("source", "page", "line", "text", "confidence", "left", "top", "right", "bottom", "block", "row")
 
     def start(self) -> str:
         return "\ufeff" + _csv([self.COLUMNS])  # without the mark, Excel garbles Vietnamese
 
     def page(self, page: Page) -> str:
+        source = _cell(page.source)
         return _csv(
-            (_cell(page.source), page.page, number, _cell(word.text), word.confidence, *bounds(word.polygon, page))
-            for number, line in enumerate(page.lines, start=1)
-            for word in (page.words[index] for index in line.words)
+            (source, page.page, line + 1, _cell(word.text), word.confidence, *bounds(word.polygon, page), number, row)
+            for number, block in enumerate(blocks_of(page), start=1)
+            for row, lines in enumerate(block.rows, start=1)
+            for line in lines
+            for word in (page.words[index] for index in page.lines[line].words)
         )
 
 

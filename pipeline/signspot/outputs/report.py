@@ -8,8 +8,8 @@ from pathlib import Path
 
 from signspot.index.search import tokens
 from signspot.outputs.overlay import UNSURE, jpeg
-from signspot.outputs.writer import Writer, markup, pixel_points, title_of
-from signspot_client import Failure, Page, Word
+from signspot.outputs.writer import Writer, blocks_of, markup, pixel_points, title_of
+from signspot_client import Block, Failure, Page, Word
 
 PREVIEW_PIXELS = 1_200_000
 
@@ -44,14 +44,12 @@ class ReportWriter(Writer):
     def page(self, page: Page) -> str:
         photo = _base64(jpeg(self.photos.picture(page, PREVIEW_PIXELS), quality=70))
         outlines = "".join(_outline(word, page) for word in page.words)
-        lines = "".join(
-            f"<p>{' '.join(_span(page.words[index], index) for index in line.words)}</p>" for line in page.lines
-        )
+        blocks = "".join(_block(block, page) for block in blocks_of(page))
         return (
             f'<section class="page"><h2>{markup(title_of(page))}</h2><figure>'
             f'<img alt="" loading="lazy" width="{page.width}" height="{page.height}" '
             f'src="data:image/jpeg;base64,{photo}"><svg viewBox="0 0 {page.width} {page.height}">{outlines}</svg>'
-            f'</figure><div class="text" lang="vi">{lines or "<i>No text</i>"}</div></section>\n'
+            f'</figure><div class="text" lang="vi">{blocks or "<i>No text</i>"}</div></section>\n'
         )
 
     def failure(self, failure: Failure) -> str:
@@ -59,6 +57,16 @@ class ReportWriter(Writer):
 
     def end(self) -> str:
         return "</main>\n</body>\n</html>\n"
+
+
+def _block(block: Block, page: Page) -> str:
+    rows = [
+        [" ".join(_span(page.words[index], index) for index in page.lines[line].words) for line in row]
+        for row in block.rows
+    ]
+    if all(len(row) == 1 for row in rows):
+        return f"<div>{''.join(f'<p>{line}</p>' for (line,) in rows)}</div>"
+    return f"<table>{''.join('<tr><td>' + '</td><td>'.join(row) + '</td></tr>' for row in rows)}</table>"
 
 
 def _outline(word: Word, page: Page) -> str:

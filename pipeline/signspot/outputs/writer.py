@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 
 from signspot.outputs.photos import Photos
-from signspot_client import Failure, Page, Result
+from signspot_client import Block, Failure, Page, Result
 from signspot_client.results import Polygon
 
 # Controls would steer a terminal or break XML; surrogates stand for the bytes of a file name that is not UTF-8.
@@ -58,6 +58,14 @@ def markup(text: str) -> str:
 
 def title_of(page: Page) -> str:
     return page.source if page.page == 1 else f"{page.source}, page {page.page}"
+
+
+def blocks_of(page: Page) -> tuple[Block, ...]:
+    """The lines of a page that has no blocks make one."""
+    if page.blocks or not page.lines:
+        return page.blocks
+    left, top, right, bottom = bounds(tuple(point for line in page.lines for point in line.polygon), page)
+    return (Block(((left, top), (right, top), (right, bottom), (left, bottom)), page.rows),)
 
 
 def pixel_points(polygon: Polygon, page: Page) -> list[tuple[int, int]]:

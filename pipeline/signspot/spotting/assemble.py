@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from signspot.geometry.contours import EDGE_POINTS, POINTS, edges, heights
-from signspot.layout.composing import Probe, compose
+from signspot.layout.composing import compose
+from signspot.layout.grounds import Probe
 from signspot_client import Page, Word
 
 TOLERANCE = 0.06  # of a word's height: how far a polygon with fewer points may stray from the contour

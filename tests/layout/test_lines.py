@@ -2,14 +2,28 @@ import numpy as np
 import pytest
 import shapely
 
+from layout.typesetting import page_of
 from pictures import Text, arc, contours_of, line
 from signspot.geometry.contours import from_box, from_edges, no_contours
-from signspot.layout.lines import group_lines, line_polygon
+from signspot.layout.lines import chain
 
 
 def lines_of(texts):
     texts = [texts[index] for index in np.random.default_rng(0).permutation(len(texts))]
-    return [" ".join(texts[index].text for index in found) for found in group_lines(contours_of(texts))]
+    return [found.text for found in page_of([text.text for text in texts], contours_of(texts)).lines]
+
+
+def group_lines(contours):
+    page = page_of([f"word{index}" for index in range(len(contours))], contours)
+    return [[int(word[4:]) for word in found.text.split()] for found in page.lines]
+
+
+def test_chains_stay_within_their_picture_and_bridge_the_space_asked_for():
+    contours = np.stack([from_box(left, 0, left + 40, 20) for left in (50, 0, 130, 100)])
+    pictures = np.array([1, 1, 1, 0])
+    assert [part.tolist() for part in chain(pictures, contours)] == [[3, 1, 0, 2], [0, 1, 3]]
+    assert [part.tolist() for part in chain(pictures, contours, 2.5)] == [[3, 1, 0, 2], [0, 1]]
+    assert [part.tolist() for part in chain(pictures[:0], contours[:0])] == [[], []]
 
 
 def sign(rows, x, y, size=30):
@@ -110,7 +124,9 @@ def test_every_word_is_in_one_line_whatever_its_shape(seed):
     ],
 )
 def test_a_lines_polygon_hugs_its_words(contours):
-    outline, words = shapely.Polygon(line_polygon(contours)), shapely.union_all(shapely.polygons(contours))
+    contours = contours + 300
+    (found,) = page_of(["word"] * len(contours), contours).lines
+    outline, words = shapely.Polygon(found.polygon), shapely.union_all(shapely.polygons(contours))
     assert outline.is_valid
     assert outline.intersection(words).area > 0.98 * words.area
     assert outline.area < 1.3 * words.area

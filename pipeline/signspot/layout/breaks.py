@@ -1,0 +1,104 @@
+"""Decides which spaces in a chain of words end a line: gutters and the gaps between cells do, justified spaces do not.
+
+The limits are in word heights.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from signspot.layout.amounts import is_amount
+from signspot.layout.lines import MAX_SPACE, in_chains, roots
+from signspot.layout.spines import Spines
+
+WIDEST_SPACE = 3.0  # in a justified line
+MIN_GUTTER = 0.5
+MIN_ROWS = 3  # fewer line up by chance
+MIN_JUSTIFIED_ROWS = 5  # the wide spaces of justified text do so more often
+MAX_PITCH = 3.2  # from one row to the next
+ALIGNED = 0.35
+EVEN = 1.4  # the ratio between the spaces of one justified line
+MIN_PARALLEL_COSINE = 0.8
+
+
+class Surroundings:
+    """Pairs of a word and one in a row just above or below it."""
+
+    def __init__(self, words: Spines, pairs: np.ndarray, upright: np.ndarray) -> None:
+        own, other = pairs
+        scale = 1 / (words.direction * words.height)[own]
+        start = (words.start[other] - words.start[own]) * scale
+        near = np.flatnonzero((abs(start.imag) > 0.6) & (abs(start.imag) < MAX_PITCH))
+        near = near[(words.direction[other[near]] / words.direction[own[near]]).real > MIN_PARALLEL_COSINE]
+        self.own, self.other = own[near], other[near]
+        # The other word's ends, as seen from the start of this one.
+        self.start, self.end = start[near], start[near] + words.chord[self.other] * scale[near]
+        self.length = (abs(words.chord) / words.height)[self.own]
+        self.depth, self.heights = (words.start * upright).imag, words.height
+
+    def aligned_above(self, eligible: np.ndarray, by_end: np.ndarray) -> np.ndarray:
+        """For each `eligible` word, the nearest such word above it that starts where it does, or -1.
+
+        Two words that are both `by_end` may end together instead.
+        """
+        own, other, start = self.own, self.other, self.start
+        ends_together = by_end[own] & by_end[other] & (abs(self.end.real - self.length) < ALIGNED)
+        aligned = eligible[own] & eligible[other] & (start.imag < 0) & ((abs(start.real) < ALIGNED) | ends_together)
+        # Going up the picture at every step rules out a ring.
+        aligned = np.flatnonzero(aligned & (self.depth[other] < self.depth[own]))
+        aligned = aligned[np.lexsort((-start.imag[aligned], own[aligned]))]
+        lower, nearest = np.unique(own[aligned], return_index=True)
+        above = np.full(len(eligible), -1)
+        above[lower] = other[aligned[nearest]]
+        return above
+
+    def enclosed(self, spaces: np.ndarray) -> np.ndarray:
+        """Whether the middle of the space before each word has words both above and below it."""
+        middle = -spaces[self.own] / 2
+        spans = (self.start.real - ALIGNED < middle) & (middle < self.end.real + ALIGNED) & (abs(self.start.imag) < 2)
+        sides = np.zeros((2, len(spaces)), bool)
+        sides[(self.start.imag[spans] > 0).astype(int), self.own[spans]] = True
+        return sides.all(0)
+
+
+def line_starts(
+    pictures: np.ndarray, texts: Sequence[str], around: Surroundings, before: np.ndarray, spaces: np.ndarray
+) -> np.ndarray:
+    """Whether each word starts a line, given the word `before` it in its chain and the space between them."""
+    wide = spaces > MAX_SPACE
+    order, starts = in_chains(pictures, np.where(wide, -1, before))
+    amounts = np.zeros(len(before), bool)  # the first words of stretches that are amounts
+    amounts[order[starts]] = [is_amount(text) for text in joined(texts, order, starts)]
+    has_digit = np.array([any(map(str.isdigit, text)) for text in texts], bool)
+    rows = _column_rows(pictures, around.aligned_above(spaces > MIN_GUTTER, has_digit), spaces)
+
+    widths = spaces * np.maximum(around.heights, around.heights[before])  # in pixels, as words differ in height
+    following = np.full(len(before) + 1, np.inf)
+    following[before] = widths
+    beside = np.stack([widths[before], following[:-1]])  # infinite at the ends of a chain
+    even = (beside < widths * EVEN) & (beside * EVEN > widths)
+    justified = (even | np.isinf(beside)).all(0) & even.any(0)
+    in_column = rows >= np.where(justified & ~amounts, MIN_JUSTIFIED_ROWS, MIN_ROWS)
+    return (before < 0) | in_column | (wide & ~even.all(0) & (amounts | ~(justified | around.enclosed(spaces))))
+
+
+def joined(texts: Sequence[str], order: np.ndarray, starts: np.ndarray) -> list[str]:
+    """The text of each chain."""
+    ordered, bounds = [texts[index] for index in order.tolist()], [*starts.tolist(), len(order)]
+    return [" ".join(ordered[start:end]) for start, end in itertools.pairwise(bounds)]
+
+
+def _column_rows(pictures: np.ndarray, above: np.ndarray, spaces: np.ndarray) -> np.ndarray:
+    """The size of each word's stack, if its words have more than a space before them, and otherwise 0.
+
+    The taller the stack, the less that margin needs to be.
+    """
+    stacks, _ = roots(above)
+    rows = np.bincount(stacks)[stacks]
+    gutter = np.bincount(stacks, np.minimum(spaces, 2 * MAX_SPACE))[stacks] / rows
+    ordinary = spaces < MAX_SPACE
+    usual = np.bincount(pictures, np.where(ordinary, spaces, 0)) / np.maximum(np.bincount(pictures, ordinary), 1)
+    return np.where(gutter > np.minimum((1 + MIN_ROWS / rows) * usual[pictures], MAX_SPACE), rows, 0)
