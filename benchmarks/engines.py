@@ -1,6 +1,6 @@
 """One engine on some files, in a process of its own, so that its memory and its libraries are its own too.
 
-python benchmarks/engines.py ENGINE [--crops] [--singly] [--cold] FILE...
+python benchmarks/engines.py ENGINE [--crops] [--singly] [--cold] [--upright] [--psm N] [--language CODE] FILE...
 
 ENGINE is rapidocr, tesseract, a signspot preset, or a server's HOST:PORT. Prints the seconds, the peak memory and the
 texts of each page as JSON.
@@ -37,7 +37,7 @@ def run_engine(python: str, engine: str, files: list[Path], *flags: str) -> Run:
     return Run(**json.loads(output.splitlines()[-1]))
 
 
-def rapidocr(crops: bool) -> Engine:
+def rapidocr(crops: bool, upright: bool) -> Engine:
     """On OpenVINO, its fastest engine. It takes no PDF, so the pages are rendered for it."""
     os.environ["CI"] = "true"  # OpenVINO's telemetry stays off where this is set
     from rapidocr import EngineType, RapidOCR
@@ -54,16 +54,16 @@ def rapidocr(crops: bool) -> Engine:
             yield file
 
     def read(page: Any) -> list[str]:
-        return list(ocr(page, use_det=not crops, use_cls=not crops).txts or ())
+        return list(ocr(page, use_det=not crops, use_cls=not (crops or upright)).txts or ())
 
     return lambda files: [read(page) for file in files for page in pages(file)]
 
 
-def tesseract() -> Engine:
-    """Sparse-text mode, one single-thread process a core."""
+def tesseract(language: str, psm: str) -> Engine:
+    """One single-thread process a core."""
 
     def read(file: Path) -> list[str]:
-        command = ["tesseract", str(file), "-", "-l", "vie", "--psm", "11"]
+        command = ["tesseract", str(file), "-", "-l", language, "--psm", psm]
         one_thread = os.environ | {"OMP_THREAD_LIMIT": "1"}
         return subprocess.run(command, capture_output=True, text=True, env=one_thread, check=True).stdout.split()
 
@@ -94,9 +94,15 @@ def main() -> None:
     parser.add_argument("--crops", action="store_true")
     parser.add_argument("--singly", action="store_true", help="wait for each file before giving the next")
     parser.add_argument("--cold", action="store_true", help="do not warm up")
+    parser.add_argument("--upright", action="store_true", help="RapidOCR turns no line over")
+    parser.add_argument("--psm", default="11", help="Tesseract's page segmentation mode; the default is sparse text")
+    parser.add_argument("--language", default="vie", help="Tesseract's")
     parser.add_argument("files", type=Path, nargs="+")
     args = parser.parse_args()
-    peers = {"rapidocr": lambda: rapidocr(args.crops), "tesseract": tesseract}
+    peers = {
+        "rapidocr": lambda: rapidocr(args.crops, args.upright),
+        "tesseract": lambda: tesseract(args.language, args.psm),
+    }
     read = peers[args.engine]() if args.engine in peers else signspot(args.engine, args.crops)
     if not args.cold:
         read([WARM_UP] if args.singly else [WARM_UP, WARM_UP])
