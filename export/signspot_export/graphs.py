@@ -10,50 +10,11 @@ from torch.export import Dim
 
 from signspot.geometry.contours import POINTS, from_box
 from signspot.geometry.rails import CROP_HEIGHT
-from signspot.networks.interface import CANDIDATES
 from signspot_client import BadOptionError
+from signspot_training.detection.inference import SamplerGraph, StageGraph, TrunkGraph, planes
 from signspot_training.networks import Detector, Sast
-from signspot_training.networks.contour_stage import ContourStage, sample_features
-from signspot_training.networks.init_head import strongest_peaks
+from signspot_training.networks.contour_stage import ContourStage
 from signspot_training.networks.trunk import FEATURES
-
-
-def _planes(pixels: Tensor) -> Tensor:
-    return pixels.float().permute(0, 3, 1, 2) * (1 / 255)
-
-
-class TrunkGraph(nn.Module):
-    outputs = ("features", "scores", "contours", "kernels")
-
-    def __init__(self, detector: Detector) -> None:
-        super().__init__()
-        self.detector = detector
-
-    def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        features, enhanced, centres, db = self.detector(_planes(image))
-        scores, cells = strongest_peaks(centres[:, :1], CANDIDATES)
-        _, contours = self.detector.init_head.contours_at(enhanced, cells)
-        kernels = (db[:, 0].float().sigmoid() * 255 + 0.5).to(torch.uint8)
-        return features.float(), scores, contours, kernels
-
-
-class SamplerGraph(nn.Module):
-    outputs = ("samples",)
-
-    def forward(self, features: Tensor, contours: Tensor) -> Tensor:
-        return sample_features(features, contours[None])[0]
-
-
-class StageGraph(nn.Module):
-    outputs = ("moved", "verdicts")
-
-    def __init__(self, stage: ContourStage) -> None:
-        super().__init__()
-        self.stage = stage
-
-    def forward(self, samples: Tensor, contours: Tensor) -> tuple[Tensor, Tensor]:
-        moved, logits = self.stage.refine(samples, contours)
-        return moved, logits.sigmoid()
 
 
 class SastGraph(nn.Module):
@@ -75,7 +36,7 @@ class RecognizerGraph(nn.Module):
         self.recognizer = recognizer
 
     def forward(self, crops: Tensor) -> Tensor:
-        logits = self.recognizer(_planes(crops))
+        logits = self.recognizer(planes(crops))
         return (logits[0] if isinstance(logits, tuple) else logits).float().log_softmax(-1)
 
 

@@ -70,6 +70,41 @@ def test_onnx_equals_pytorch_at_untraced_shapes(name, graphs):
             )
 
 
+def run(model, feed):
+    session = onnxruntime.InferenceSession(model.SerializeToString())
+    return dict(zip([output.name for output in session.get_outputs()], session.run(None, feed), strict=True))
+
+
+def assert_same_steps(first, second, inputs):
+    """Compares two 8-bit graphs from each rounding to the next, giving both the codes that the first one made.
+
+    Their final outputs cannot be compared closely. The last bit of a float, which differs between CPUs and between
+    orders of adding, can tip one code, and the layers after it make 0.3 of that in a log-probability.
+    """
+    results = [output.name for output in first.graph.output]
+    rounded = [{n.output[0] for n in m.graph.node if n.op_type == "QuantizeLinear"} for m in (first, second)]
+    cuts = sorted(rounded[0] & rounded[1])
+    assert len(cuts) > 0.8 * len(rounded[0])
+
+    def codes(name):
+        return onnx.helper.make_tensor_value_info(name, onnx.TensorProto.UINT8, None)
+
+    for node in second.graph.node:
+        if node.output[0] in cuts:
+            node.output[0] += "/own"
+    first.graph.output.extend(map(codes, cuts))
+    second.graph.input.extend(map(codes, cuts))
+    second.graph.output.extend(codes(f"{cut}/own") for cut in cuts)
+    for feed in inputs:
+        before = run(first, feed)
+        after = run(second, feed | {cut: before[cut] for cut in cuts})
+        for cut in cuts:
+            apart = np.abs(after[f"{cut}/own"].astype(int) - before[cut])
+            assert apart.max() <= 1 and apart.sum() <= 2 + apart.size / 1000, f"codes differ at {cut}"
+        for result in results:
+            np.testing.assert_allclose(after[result], before[result], atol=1e-3)
+
+
 @pytest.mark.parametrize("name", ["trunk", "stage1", "abinet"])
 def test_the_rewrites_for_cpus_change_no_result(name, graphs, tmp_path, monkeypatch):
     monkeypatch.setattr("signspot_export.quantise.rewritten_for_cpu", lambda model: model)
@@ -79,10 +114,17 @@ def test_the_rewrites_for_cpus_change_no_result(name, graphs, tmp_path, monkeypa
     for node in rewritten.graph.node:
         settings = {setting.name: onnx.helper.get_attribute_value(setting) for setting in node.attribute}
         assert node.op_type != "Resize" and (node.op_type != "Attention" or "q_num_heads" in settings)
-    sessions = [onnxruntime.InferenceSession(model.SerializeToString()) for model in (plain, rewritten)]
-    for feed in feeds(name, graphs):
-        for before, after in zip(*(session.run(None, feed) for session in sessions), strict=True):
-            np.testing.assert_allclose(after, before, atol=1e-3)
+    assert_same_steps(plain, rewritten, feeds(name, graphs))
+
+
+def test_that_comparison_notices_a_bias_that_is_slightly_off(graphs, tmp_path):
+    onnx.save(to_onnx(graphs["stage1"], OPSET_WITH_ATTENTION), tmp_path / "stage.onnx")
+    quantise(tmp_path / "stage.onnx", feeds("stage1", graphs)[:1])
+    right, wrong = onnx.load(tmp_path / "stage.onnx"), onnx.load(tmp_path / "stage.onnx")
+    bias = next(tensor for tensor in wrong.graph.initializer if tensor.name.endswith("mlp.0.bias"))
+    bias.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(bias) + np.float32(0.01), bias.name))
+    with pytest.raises(AssertionError, match="codes differ"):
+        assert_same_steps(right, wrong, feeds("stage1", graphs))
 
 
 def test_the_rebuilt_detector_agrees_with_the_8_bit_graphs(graphs):

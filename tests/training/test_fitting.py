@@ -18,7 +18,6 @@ from signspot_training.datasets.outlines import contours_of
 from signspot_training.datasets.pictures import load_pixels
 from signspot_training.detection.geometry import deformation, nearest_to_box, overlap
 from signspot_training.detection.job import DetectorJob
-from signspot_training.detection.predict import find_words
 from signspot_training.detection.targets import make_targets
 from signspot_training.evaluation.metrics import Tally
 from signspot_training.networks import Detector
@@ -26,6 +25,7 @@ from signspot_training.networks.init_head import InitHead
 from signspot_training.recognition.crops import plain_crop, whole_word
 from signspot_training.recognition.losses import LOSSES
 from signspot_training.recognition.predict import read_crops
+from signspot_training.validation import find_words
 
 NARROW = [8, 16, 16, 16]
 
@@ -84,7 +84,7 @@ def test_ctnet_db_and_sast_fit(photos):
     batch = batch_of(scenes)
     fit(job.model, lambda: sum(job.losses(batch).values()), 90, 4e-3)
     detector, recipe = job.model["detector"], job.recipe
-    assert det_f(scenes, lambda image: find_words(detector, image, 128, recipe.objective, recipe.thresholds)[0]) == 100
+    assert det_f(scenes, lambda image: find_words(detector, image, 128, recipe)) == 100
     with torch.no_grad():
         assert (
             det_f(
@@ -104,7 +104,7 @@ def test_the_papers_configuration_fits(photos):
     batch, recipe = batch_of(scenes), job.recipe
     fit(job.model, lambda: sum(job.losses(batch).values()), 110, 4e-3)
     detector = job.model["detector"]
-    assert det_f(scenes, lambda image: find_words(detector, image, 128, recipe.objective, recipe.thresholds)[0]) == 100
+    assert det_f(scenes, lambda image: find_words(detector, image, 128, recipe)) == 100
 
 
 def test_the_papers_resnet50_gets_every_gradient(photos):

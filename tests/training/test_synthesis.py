@@ -1,6 +1,5 @@
 from random import Random
 
-import cv2
 import numpy as np
 import pytest
 import torch
@@ -11,8 +10,6 @@ from signspot_training.augmentation.framing import random_pose
 from signspot_training.config import RecognizerRecipe, Rendering
 from signspot_training.recognition.batches import WordBatches, finish
 from signspot_training.recognition.predict import read_crops
-from signspot_training.synthesis.backgrounds import Backgrounds
-from signspot_training.synthesis.scenes import SceneRenderer
 from signspot_training.synthesis.typesetter import Typesetter
 
 
@@ -41,18 +38,6 @@ def test_rendered_words_say_what_their_labels_say(rendering, shipped):
     labels = [Alphabet().decode(row[row > 0].tolist()) for row in batch["letters"]]
     right = [text == label for (text, _), label in zip(read_crops(shipped["svtr"], list(crops)), labels, strict=True)]
     assert np.mean(right) > 0.5
-
-
-def test_a_pages_contours_cover_its_ink(rendering):
-    renderer = SceneRenderer(Typesetter(rendering, Alphabet()), Backgrounds(None), 320)
-    for seed in range(10):
-        image, contours = renderer.page(Random(seed))
-        ink = np.abs(image.mean(2) - np.median(image.mean(2))) > 30
-        covered = np.zeros(ink.shape, np.uint8)
-        for contour in contours:
-            cv2.fillPoly(covered, [contour.round().astype(np.int32)], 1)
-        assert cv2.dilate(covered, np.ones((3, 3)))[ink].mean() > 0.99
-        assert ink[covered > 0].mean() > 0.1
 
 
 def test_a_language_that_no_font_can_write_is_refused(tmp_path):

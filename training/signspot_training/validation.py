@@ -2,20 +2,46 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from dataclasses import replace
 from typing import Any
 
+import cv2
 import numpy as np
 
+from signspot.detection.ctnet import refine
+from signspot.detection.detector import Seen
+from signspot.detection.look import detector_of
+from signspot.geometry.overlaps import settle_rivals
+from signspot.networks.weights import Weights
 from signspot_client import Word
 from signspot_training.config import DetectorRecipe, Validation
 from signspot_training.datasets import holds_words, read_scenes, read_words
 from signspot_training.datasets.outlines import contours_of
 from signspot_training.datasets.pictures import load_pixels
-from signspot_training.detection.predict import find_words
+from signspot_training.detection.inference import TorchNetworks
 from signspot_training.evaluation.metrics import Tally, fold
 from signspot_training.networks import Detector
 from signspot_training.recognition.crops import plain_crop, whole_word
 from signspot_training.recognition.predict import read_crops
+
+
+def find_words(detector: Detector, image: np.ndarray, long_side: int, recipe: DetectorRecipe) -> np.ndarray:
+    """The contours, in the image's own pixels, that the pipeline's CT-Net gives in one look at this size."""
+    one_to_one, own, shipped = recipe.objective.assignment == "one-to-one", recipe.thresholds, Weights.open()
+    networks, scale = TorchNetworks(detector, one_to_one), long_side / max(image.shape[:2])
+    small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+    sheet = np.pad(small, [*((0, -side % networks.side_step) for side in small.shape[:2]), (0, 0)])
+    seen = Seen(networks, networks.run_all("trunk", [{"image": sheet[None]}]))
+    thresholds = replace(
+        shipped.thresholds, hint=own.first, candidate=own.first, sure_word=own.early_stop, sure_background=0
+    )
+    first = detector_of(shipped.members["ctnet"]).outlines(seen, thresholds)
+    stop = thresholds if recipe.objective.rescore else None
+    contours, verdicts = refine(seen, first.sheets, first.contours, stop, Counter())
+    scores = verdicts[:, 0] if recipe.objective.rescore else first.scores
+    contours, scores = contours[scores > own.accept] / scale, scores[scores > own.accept]
+    return contours if one_to_one else contours[settle_rivals(contours, scores)]
 
 
 class PhotoSplit:
@@ -26,7 +52,7 @@ class PhotoSplit:
     def det_f(self, detector: Detector, recipe: DetectorRecipe) -> float:
         tally = Tally()
         for scene in self._scenes:
-            contours, _ = find_words(detector, scene.pixels(), self._long_side, recipe.objective, recipe.thresholds)
+            contours = find_words(detector, scene.pixels(), self._long_side, recipe)
             tally.add_scene(scene.words, [Word("", 1, contour) for contour in contours])
         return tally.figures().get("det_f", 0)
 

@@ -27,7 +27,7 @@ COMMANDS = {
     "evaluate": Command("signspot_training.evaluation.command", "score results against a labelled data set"),
     "export": Command("signspot_export.command", "turn weights into ONNX graphs or a TensorRT repository", "train"),
     "train": Command("signspot_training.commands.train", "train networks from a recipe", "train"),
-    "finetune": Command("signspot_training.commands.finetune", "adapt the weights to labelled data", "train"),
+    "finetune": Command("signspot_export.finetune", "adapt the weights to labelled data", "train"),
     "compress": Command("signspot_training.commands.compress", "make the detector faster on a CPU", "train"),
     "average": Command("signspot_training.commands.average", "average checkpoints of one run", "train"),
     "dataset": Command("signspot_training.commands.dataset", "convert labelled photos into scenes and word crops"),

@@ -20,7 +20,7 @@ from signspot_training.labelling import relabel
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("photos", type=Path, help="a folder of photos, or a data set whose labels miss words")
     parser.add_argument("--out", type=Path, required=True, help="the model-labelled data set")
-    parser.add_argument("--weights", type=Path, default=SHIPPED, help="weights or checkpoints that do the labelling")
+    parser.add_argument("--weights", type=Path, default=SHIPPED, help="the weights folder that does the labelling")
 
 
 def run(args: argparse.Namespace) -> int:
