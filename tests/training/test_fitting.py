@@ -85,17 +85,15 @@ def test_ctnet_db_and_sast_fit(photos):
     fit(job.model, lambda: sum(job.losses(batch).values()), 90, 4e-3)
     detector, recipe = job.model["detector"], job.recipe
     assert det_f(scenes, lambda image: find_words(detector, image, 128, recipe)) == 100
+
+    def by_db(image):
+        return db.outlines([(detector(planes(image))[3][0, 0].sigmoid() * 255).byte().numpy()]).contours
+
+    def by_sast(image):
+        return sast.outlines(job.model["sast"](detector.trunk(planes(image)))[0].numpy())[0]
+
     with torch.no_grad():
-        assert (
-            det_f(
-                scenes, lambda image: db.outlines((detector(planes(image))[3][0, 0].sigmoid() * 255).byte().numpy())[0]
-            )
-            == 100
-        )
-        assert (
-            det_f(scenes, lambda image: sast.outlines(job.model["sast"](detector.trunk(planes(image)))[0].numpy())[0])
-            == 100
-        )
+        assert det_f(scenes, by_db) == det_f(scenes, by_sast) == 100
 
 
 def test_the_papers_configuration_fits(photos):
