@@ -158,7 +158,7 @@ class Compositor:
         return baseline + rows * self._pitch
 
     def _table(self, baseline: float, rows: int) -> float:
-        rng, left, edges = self._rng, 0.0, []
+        rng, left, edges = self._rng, 0.0, list[float]()
         padding = rng.choice([rng.uniform(3, 10), rng.uniform(10, 40)])
         pitch, stroke = max(self._pitch * rng.uniform(0.9, 1.4), 1.1 * EM), rng.uniform(1.5, 5)
         across, down = rng.choice([(True, True), (True, True), (True, False), (False, False)])

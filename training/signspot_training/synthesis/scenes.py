@@ -128,7 +128,7 @@ class SceneRenderer:
         ink = stamp(rng, set_line(rng, style, words_of(rng, self._typesetter, style, "word"))[0])
         scale *= rng.uniform(1.2, 2.2)
         turn = cv2.getRotationMatrix2D((len(ink) / 2,) * 2, rng.choice([-1, 1]) * rng.uniform(10, 40), scale)
-        turn[:, 2] += place - len(ink) / 2
+        turn[:, 2] = turn[:, 2] + place - len(ink) / 2
         colour = np.array(rng.choice(STAMP_COLOURS)) + _colour(rng, 0, 40)
         _paint(image, cv2.warpAffine(ink, turn, image.shape[:2]), colour)
 
