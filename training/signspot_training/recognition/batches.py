@@ -41,7 +41,7 @@ def _text_for(rng: Random, vocabulary: Vocabulary, width: int, usual_case: bool)
     elif width == 192 and rng.random() < 0.06:
         text = vocabulary.long_text(rng, rng.randint(8, 20))
     elif usual_case:
-        kind = rng.choice(["phrase", "phrase", "phrase", "phrase", "value", "aside", "name", "lone"])
+        kind = rng.choice(["phrase", "phrase", "phrase", "phrase", "value", "aside", "name", "lone", "rare", "rare"])
         text = rng.choice(phrase(rng, vocabulary, kind).split())
     else:
         text = vocabulary.token(rng)

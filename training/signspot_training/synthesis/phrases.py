@@ -12,7 +12,10 @@ from signspot_training.synthesis.texts import Vocabulary, digits
 # `{name}` stands for one of that name's alternatives, or for what `_DRAWN` makes of it. `{3}` is three digits.
 _SHARED = {
     "phrase": "{prose}|{prose}|{prose}|{prose}|{prose}|{prose}|{prose}|{title}|{title}|{title}|{mixed}|{mixed}|"
-    "{contact}|{contact}|{address}|{address}|{item}|{item}|{field}|{field}|{value}|{value}|{lone}",
+    "{contact}|{contact}|{address}|{address}|{item}|{item}|{field}|{field}|{value}|{value}|{lone}|{rare} {words}",
+    "rare": "€{n}.{2}|£{n}.{2}|¥{4}|{n}¢|{n}.000₫|{n}°C|{n}°|±{amount}|{n}×{n}|{n}÷{n}|{n}{fraction}|{fraction}|"
+    "№{n}|§{n}|©{year}|{Word}®|{Word}™|{word}{raised}|{n}{raised}|m²|m³|{n}µm|"
+    "“{Word}|{word}”|‘{word}’|«{word}»|{word}…|{n}–{n}",
     "prose": "{sentence}|{sentence}|{sentence}|{sentence}{stop}|{sentence} {aside}|{sentence} {value}|"
     "{aside} {sentence}",
     "aside": "({words})|\"{words}\"|“{words}”|“{Word} {words}”,|‘{words}’|'{word}'|«{words}»|« {word} »|[{words}]|"
