@@ -17,6 +17,10 @@ from signspot_client.sources import MAX_BYTES
 
 # Sheets, feature maps and crops pass between models in this pool. Its default of 64 MiB holds one batch.
 GPU_POOL = f"--cuda-memory-pool-byte-size=0:{2**31}"
+# An upload arrives in pieces of 64 KiB, which glibc gives back to the system only if it mapped each by itself. That
+# would slow the models' arrays, so their processes go back to the thresholds that glibc would come to on its own.
+THRIFTY_MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(2**16)}
+USUAL_MALLOC = f"import ctypes; ctypes.CDLL(None).mallopt(-3, {2**25}); ctypes.CDLL(None).mallopt(-1, {2**26})"
 NO_GPU_MESSAGES = (b"pinned system memory", b"CudaDriverHelper", b"unable to create stream for")
 
 
@@ -66,9 +70,9 @@ def _environment(scratch: Path, **search_first: Path) -> dict[str, str]:
     # packages. So it is given a virtual environment that holds nothing but this process's search path.
     venv.create(python := scratch / "python", symlinks=True)
     folders = [str(Path(folder).absolute()) for folder in sys.path]
-    line = f"import site; list(map(site.addsitedir, {folders!a}))\n"
-    (next(python.glob("lib/python*/site-packages")) / "signspot.pth").write_text(line)
+    lines = [f"import site; list(map(site.addsitedir, {folders!a}))", USUAL_MALLOC]
+    (next(python.glob("lib/python*/site-packages")) / "signspot.pth").write_text("\n".join(lines))
     search_first["PATH"] = python / "bin"
     paths = {key: os.pathsep.join(filter(None, [str(path), os.getenv(key)])) for key, path in search_first.items()}
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
-    return {**os.environ, **paths, **one_thread}
+    return {**os.environ, **paths, **one_thread, **THRIFTY_MALLOC}
