@@ -36,6 +36,8 @@ INVOICE = [
     "3\tBăng keo cách điện\t4\tCuộn\t28.000",
     "4\tỔ cắm ba chấu\t2\tCái\t110.000",
 ]
+DESCRIBED = [row for dish in DISHES for row in (dish, "ăn kèm rau sống và chanh\t")]
+STOCK = ["Hinges\t140\tNorth store\t12", "Door handles\t35\tWorkshop\t8", "Padlocks\t61\tSouth store\t20"]
 STAFF = [
     "Họ và tên\tNơi làm việc",
     "Lê Thị Mơ\tPhòng kế toán",
@@ -113,6 +115,11 @@ SHEETS = {
     ),
     "a menu beside prose": (stack(PROSE, 20, 100) + table(DISHES, [520, (960, 1)], 100), [PROSE, DISHES]),
     "an invoice": (table(INVOICE, [20, 110, (520, 1), 600, (950, 1)], 100), [INVOICE]),
+    "a table with two columns of numbers": (table(STOCK, [20, 300, 480, 800], 100), [STOCK]),
+    "two lists with descriptions": (
+        table(DESCRIBED, [20, (470, 1)], 100, 36) + table(DESCRIBED, [520, (980, 1)], 100, 36),
+        [[row.strip() for row in DESCRIBED[:-1]], [DESCRIBED[-1].strip()]] * 2,
+    ),
     "a table of words": (table(STAFF, [100, 450], 100), [STAFF]),
     "a table of centred words": (table(TIMETABLE, [(150, 0.5), (450, 0.5), (750, 0.5)], 100), [TIMETABLE]),
     "a form": (table(FORM, [40, 520], 100), [FORM]),
@@ -152,7 +159,7 @@ def test_amounts(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "Phở", "1. Phở", "12 Lê Lợi", "ĐT: 0903 111 222", "Quận 1", "1" * 50_000 + " a b"]
+    "text", ["", "Phở", "1. Phở", "12 Lê Lợi", "ĐT: 0903 111 222", "Quận 1", "0903 111 222", "1" * 50_000 + " a b"]
 )
 def test_other_texts(text):
     assert not is_amount(text)

@@ -23,8 +23,8 @@ from sign_files import SIGN
 from signspot import BadOptionError, Block, Failure, Line, Page, Word, draw, export
 from signspot.index.search import matching_lines
 from signspot.outputs import FORMATS
-from signspot.outputs.fonts import font
-from signspot.recognition.alphabet import LETTERS
+from signspot.outputs.fonts import drawable, font
+from signspot.recognition.alphabet import LETTERS, UNKNOWN
 from signspot_client.results import result_from_dict
 
 
@@ -175,7 +175,8 @@ def test_an_unknown_format_is_refused():
 
 
 def test_the_font_draws_every_letter_in_its_own_way():
-    shapes = [bytes(font(40).getmask(f"|{letter}|")) for letter in f"{LETTERS}\u4e00"]
+    letters = set(LETTERS) - {"Ð"} | {UNKNOWN}  # Ð looks like Đ, and what is unknown like any missing glyph
+    shapes = [bytes(font(40).getmask(f"|{drawable(letter)}|")) for letter in letters]
     assert len(set(shapes)) == len(shapes)
 
 

@@ -16,9 +16,10 @@ from signspot.layout.spines import Spines
 
 WIDEST_SPACE = 3.0  # in a justified line
 MIN_GUTTER = 0.5
-MIN_ROWS = 3  # fewer line up by chance
-MIN_JUSTIFIED_ROWS = 5  # the wide spaces of justified text do so more often
+MIN_ROWS = 2  # of a column
+MIN_JUSTIFIED_ROWS = 5  # since the wide spaces of justified text often line up by chance
 MAX_PITCH = 3.2  # from one row to the next
+MAX_PARAGRAPH_PITCH = 2.2
 ALIGNED = 0.35
 EVEN = 1.4  # the ratio between the spaces of one justified line
 MIN_PARALLEL_COSINE = 0.8
@@ -56,24 +57,27 @@ class Surroundings:
         return above
 
     def enclosed(self, spaces: np.ndarray) -> np.ndarray:
-        """Whether the middle of the space before each word has words both above and below it."""
+        """Whether the space before each word is a hole in a paragraph: the rows next to it have words there."""
         middle = -spaces[self.own] / 2
-        spans = (self.start.real - ALIGNED < middle) & (middle < self.end.real + ALIGNED) & (abs(self.start.imag) < 2)
-        sides = np.zeros((2, len(spaces)), bool)
-        sides[(self.start.imag[spans] > 0).astype(int), self.own[spans]] = True
-        return sides.all(0)
+        next_row, side = abs(self.start.imag) < MAX_PARAGRAPH_PITCH, (self.start.imag > 0).astype(int)
+        spans = next_row & (self.start.real - ALIGNED < middle) & (middle < self.end.real + ALIGNED)
+        has_row, covered = np.zeros((2, 2, len(spaces)), bool)  # each for above and below
+        has_row[side[next_row], self.own[next_row]] = covered[side[spans], self.own[spans]] = True
+        return covered.any(0) & (covered == has_row).all(0)
 
 
 def line_starts(
     pictures: np.ndarray, texts: Sequence[str], around: Surroundings, before: np.ndarray, spaces: np.ndarray
 ) -> np.ndarray:
     """Whether each word starts a line, given the word `before` it in its chain and the space between them."""
-    wide = spaces > MAX_SPACE
+    ordinary = spaces < MAX_SPACE
+    usual = (np.bincount(pictures, np.where(ordinary, spaces, 0)) / np.bincount(pictures, ordinary).clip(1))[pictures]
+    wide = spaces > np.maximum(MAX_SPACE, 2 * usual)  # a typewriter's spaces are all wide
     order, starts = in_chains(pictures, np.where(wide, -1, before))
     amounts = np.zeros(len(before), bool)  # the first words of stretches that are amounts
     amounts[order[starts]] = [is_amount(text) for text in joined(texts, order, starts)]
     has_digit = np.array([any(map(str.isdigit, text)) for text in texts], bool)
-    rows = _column_rows(pictures, around.aligned_above(spaces > MIN_GUTTER, has_digit), spaces)
+    rows = _column_rows(around.aligned_above(spaces > MIN_GUTTER, has_digit), spaces, usual)
 
     widths = spaces * np.maximum(around.heights, around.heights[before])  # in pixels, as words differ in height
     following = np.full(len(before) + 1, np.inf)
@@ -91,7 +95,7 @@ def joined(texts: Sequence[str], order: np.ndarray, starts: np.ndarray) -> list[
     return [" ".join(ordered[start:end]) for start, end in itertools.pairwise(bounds)]
 
 
-def _column_rows(pictures: np.ndarray, above: np.ndarray, spaces: np.ndarray) -> np.ndarray:
+def _column_rows(above: np.ndarray, spaces: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """The size of each word's stack, if its words have more than a space before them, and otherwise 0.
 
     The taller the stack, the less that margin needs to be.
@@ -99,6 +103,5 @@ def _column_rows(pictures: np.ndarray, above: np.ndarray, spaces: np.ndarray) ->
     stacks, _ = roots(above)
     rows = np.bincount(stacks)[stacks]
     gutter = np.bincount(stacks, np.minimum(spaces, 2 * MAX_SPACE))[stacks] / rows
-    ordinary = spaces < MAX_SPACE
-    usual = np.bincount(pictures, np.where(ordinary, spaces, 0)) / np.maximum(np.bincount(pictures, ordinary), 1)
-    return np.where(gutter > np.minimum((1 + MIN_ROWS / rows) * usual[pictures], MAX_SPACE), rows, 0)
+    least = np.minimum((1 + 3 / rows) * usual, np.where(rows > MIN_ROWS, MAX_SPACE, np.inf))
+    return np.where(gutter > least, rows, 0)

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import pairwise
-from statistics import median
+from statistics import median, mode
+from typing import NamedTuple
 
 from signspot.layout.amounts import is_amount
 from signspot.layout.grounds import differ
 from signspot.layout.rows import Row, in_rows
 from signspot.layout.straightening import Item
 
-LEVEL = 0.5  # line heights between the middles of two cells of a row
-FACING = 0.8  # likewise, of two lines that stand side by side
-BESIDE = 1.2  # and of lines in two columns that are out of step
+Pair = tuple[Item, Item]  # to the left and to the right of the gutter
+
+# Between the middles of two lines, in line heights:
+LEVEL = 0.5  # as in one row
+FACING = 0.8  # side by side
+BESIDE = 1.2  # in two columns that are out of step
+
 SAME_SIZE = 1.7  # the ratio of heights that accents and descenders can explain
 MIN_TABLE_ROWS = 4  # so many level rows of one size are no chance
 MIN_PROSE_WORDS = 3  # in a line
@@ -22,30 +28,39 @@ MIN_NAME_LETTERS = 5  # a unit, such as "kg" or "chai", has fewer
 
 
 def are_columns(left: list[Item], right: list[Item]) -> bool:
-    """The evidence is tried from the strongest to the weakest."""
+    """The evidence is tried from the strongest to the weakest. Without any, reading goes across."""
     if not left or not right:
         return False
     left_rows, right_rows = in_rows(left), in_rows(right)
     ends, starts = [row[-1] for row in left_rows], [row[0] for row in right_rows]
-    fewer, near = min(len(ends), len(starts)), _nearest(ends, starts)
-    facing = [pair for pair in near if _offset(*pair) < FACING]
+    fewer = min(len(ends), len(starts))
+    beside = [pair for pair in _nearest(ends, starts) if _offset(*pair) < BESIDE]
+    facing = [pair for pair in beside if _offset(*pair) < FACING]
     level = [pair for pair in facing if _level(*pair)]
-    if _each_stands_alone(left_rows, right_rows) and 2 * sum(_offset(*pair) < BESIDE for pair in near) > fewer:
+    lists = _price_list(left_rows), _price_list(right_rows)
+
+    if lists[0] and lists[1] and _alike(lists[0], lists[1]):
         return True
-    if fewer > 1 and (_are_amounts(starts) or _share(item.amount for item in left) > 0.5):
+    if fewer > 1 and (_open_with_amounts(starts) or _share(item.amount for item in left) > 0.5):
         return False
-    if 3 * len(facing) < fewer:
-        return False  # they take turns, as in a chat
+    prose = [len(lines) >= MIN_TABLE_ROWS and _runs_on(lines) for lines in (ends, starts)]
+    if any(prose) and (prose[0] or lists[0]) and (prose[1] or lists[1]) and 2 * len(beside) > fewer:
+        return True
     if _share(one.text.endswith(":") or other.text.startswith(":") for one, other in facing) > 0.5:
         return False  # labels and their values
+    regular = len(level) >= max(MIN_TABLE_ROWS, max(len(ends), len(starts)) / 2) and _one_size(level)
+    if not regular and _share(other.walled or differ(one.ground, other.ground) for one, other in beside) >= 0.5:
+        return True  # two boards
+    if 3 * len(facing) < fewer:
+        return False  # they take turns, as in a chat
     if 2 * len(level) < len(facing):
         return True
-    regular = len(level) >= max(MIN_TABLE_ROWS, max(len(ends), len(starts)) / 2) and _one_size(level)
-    if not regular and _share(other.walled or differ(one.ground, other.ground) for one, other in level) >= 0.5:
-        return True
-    if _share(item.amount for item in left + right) > 0.25 or _are_fields(level):
+    if _share(item.amount for item in left + right) > 0.25:
         return False
+    if _share(":" in one.text and ":" in other.text for one, other in level) > 0.5:
+        return False  # two fields to a row, as in "Date: 1 May    Time: 9:30"
     if _is_prose(ends) and _is_prose(starts):
+        # A single line on the right is the last column if it is at the top, and otherwise the rest of a row.
         return fewer > 1 or (len(ends) >= MIN_TABLE_ROWS and level[0][0] is ends[0])
     return not regular and min(_words(ends), _words(starts)) >= 2 and (_is_sign(ends) or _is_sign(starts))
 
@@ -55,7 +70,7 @@ def _share(flags: Iterable[bool]) -> float:
     return sum(flags) / max(len(flags), 1)
 
 
-def _nearest(ends: list[Item], starts: list[Item]) -> list[tuple[Item, Item]]:
+def _nearest(ends: list[Item], starts: list[Item]) -> list[Pair]:
     """Each item of the side that has fewer, with the nearest across the gutter."""
     few, many = (ends, starts) if len(ends) < len(starts) else (starts, ends)
     middles, pairs = [item.middle for item in many], []
@@ -76,13 +91,15 @@ def _level(one: Item, other: Item) -> bool:
     return not (one.blocks or other.blocks) and abs(one.middle - other.middle) < LEVEL * high and high < SAME_SIZE * low
 
 
-def _are_amounts(lines: list[Item]) -> bool:
-    """Most of them, or a good many among notes such as "market price"."""
-    count = sum(line.amount for line in lines)
-    return count > len(lines) / 2 or count >= max(MIN_TABLE_ROWS, len(lines) / 4)
+def _open_with_amounts(starts: list[Item]) -> bool:
+    """Most of the column next to the gutter is amounts, or a good many among notes such as "market price"."""
+    edge = min(starts, key=lambda item: item.left).right
+    column = [item for item in starts if item.left <= edge]
+    count = sum(item.amount for item in column)
+    return count > max(1, len(column) / 2) or count >= max(MIN_TABLE_ROWS, len(column) / 4)
 
 
-def _one_size(pairs: list[tuple[Item, Item]]) -> bool:
+def _one_size(pairs: list[Pair]) -> bool:
     heights = [one.height + other.height for one, other in pairs]
     usual = median(heights)
     return _share(height > 1.4 * usual for height in heights) < 0.15
@@ -114,30 +131,36 @@ def _is_sign(lines: list[Item]) -> bool:
     return sum(abs(left + right) for left, right in shifts) < ragged
 
 
-def _are_fields(pairs: list[tuple[Item, Item]]) -> bool:
-    """Two to a row, as in "Date: 1 May    Time: 9:30"."""
-    return _share(":" in one.text and ":" in other.text for one, other in pairs) > 0.5
+class _PriceList(NamedTuple):
+    entries: int
+    cells: int  # in a usual entry
+    notation: str  # what a usual price has besides its digits
+    title: str  # of the prices' column, if there is a row of titles
 
 
-def _each_stands_alone(*sides: list[Row]) -> bool:
-    """Each side is running text or a whole price list. Two lists must be alike, as the columns of one table are not."""
-    lists = []
-    for rows in sides:
-        entries = [entry for row in rows if (entry := _priced(row))]
-        if len(entries) >= max(2, len(rows) / 3):
-            lists.append([median(column) for column in zip(*entries, strict=True)])
-        elif len(rows) < MIN_TABLE_ROWS or not _runs_on([row[0] for row in rows]):
-            return False
-    letters, digits = [names for names, _ in lists], [prices for _, prices in lists]
-    return not lists or (max(MIN_NAME_LETTERS, max(letters) / 2.5) <= min(letters) and max(digits) - min(digits) <= 1)
+def _price_list(rows: list[Row]) -> _PriceList | None:
+    """If a fair share of the rows are a name and then its price. The others may be descriptions."""
+    entries = [entry for row in rows if (entry := _entry(row))]
+    if len(entries) < max(2, len(rows) / 3):
+        return None
+    letters, cells, notations = zip(*entries, strict=True)
+    if median(letters) < MIN_NAME_LETTERS:
+        return None
+    has_titles = len(rows[0]) > 1 and not any(map(str.isdigit, rows[0][-1].text))
+    return _PriceList(len(entries), mode(cells), mode(notations), rows[0][-1].text if has_titles else "")
 
 
-def _priced(row: Row) -> tuple[int, int] | None:
-    """For a row that ends in an amount, the letters of its longest name and the digits of that amount."""
+def _entry(row: Row) -> tuple[int, int, str] | None:
+    """For a row that ends in an amount: the letters of its longest name, its cells, and the amount's notation."""
     *names, price = [item.text for item in row]
     if not row[-1].amount:
         name, _, price = price.replace("..", " ").rpartition(" ")
         names.append(name)
     if not names or not is_amount(price) or any(":" in name[:-1] for name in names):
         return None
-    return max(sum(map(str.isalpha, name)) for name in names), sum(map(str.isdigit, price))
+    return max(sum(map(str.isalpha, name)) for name in names), len(names) + 1, re.sub(r"\d", "", price).lower()
+
+
+def _alike(one: _PriceList, other: _PriceList) -> bool:
+    """As the two halves of one table are not. Bare numbers in the same rows could be any table's."""
+    return one[1:] == other[1:] and (bool(one.notation) or one.entries != other.entries)

@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw
 from signspot.geometry.contour_fitting import contour_of
 from signspot.geometry.contours import heights, lengths, midline
 from signspot.images.sources import Source
-from signspot.outputs.fonts import font
+from signspot.outputs.fonts import drawable, font
 from signspot.outputs.photos import Photos
 from signspot_client import Page
 
@@ -40,7 +40,7 @@ def draw_over(picture: Image.Image, page: Page) -> Image.Image:
     for word in page.words:
         polygon, colour = np.array(word.polygon) * scale, UNSURE_COLOUR if word.confidence < UNSURE else SURE_COLOUR
         pen.line([*polygon.ravel(), *polygon[0]], colour, stroke, "curve")
-        _write(faded, word.text, contour_of(polygon), UNSURE_COLOUR if word.confidence < UNSURE else (0, 0, 0))
+        _write(faded, drawable(word.text), contour_of(polygon), colour if word.confidence < UNSURE else (0, 0, 0))
     offset = (0, picture.height) if picture.width > WIDE * picture.height else (picture.width, 0)
     both = Image.new("RGB", (picture.width + offset[0], picture.height + offset[1]))
     both.paste(outlined)

@@ -1,4 +1,4 @@
-"""A subset of Be Vietnam Pro (see OFL.txt) that has every letter the recognizers write."""
+"""A subset of Be Vietnam Pro (see OFL.txt) for drawing what the recognizers write."""
 
 from __future__ import annotations
 
@@ -8,6 +8,12 @@ from pathlib import Path
 from PIL import ImageFont
 
 FONT_PATH = Path(__file__).with_name("BeVietnamPro-SemiBold.ttf")
+_STAND_INS = str.maketrans({"№": "No", "™": "TM"})
+
+
+def drawable(text: str) -> str:
+    """With the two signs that the font lacks spelt out."""
+    return text.translate(_STAND_INS)
 
 
 @lru_cache(maxsize=64)
