@@ -4,6 +4,8 @@ import pytest
 import torch
 
 from pictures import Text, render
+from signspot.outputs.fonts import FONT_PATH
+from signspot_training.config import Rendering
 from signspot_training.starting import load_networks
 
 WORDS = ["PHỞ", "Lotus", "BÁNH", "mì", "OPEN", "Huế", "2024", "chợ"]
@@ -57,3 +59,9 @@ def write_crops(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture
+def rendering(tmp_path):
+    (tmp_path / "words.txt").write_text("đường\t3\nstreet\t2\nphở\nnguyễn\nwelcome\n", "utf-8")
+    return Rendering(fonts=[FONT_PATH], languages={"vi": {"words": tmp_path / "words.txt"}})

@@ -13,12 +13,6 @@ from signspot_training.recognition.predict import read_crops
 from signspot_training.synthesis.typesetter import Typesetter
 
 
-@pytest.fixture
-def rendering(tmp_path):
-    (tmp_path / "words.txt").write_text("đường\t3\nstreet\t2\nphở\nnguyễn\nwelcome\n", "utf-8")
-    return Rendering(fonts=[FONT_PATH], languages={"vi": {"words": tmp_path / "words.txt"}})
-
-
 def test_a_pose_can_be_undone():
     torch.manual_seed(0)
     aspects = torch.empty(500, 1, 1, 1).uniform_(0.5, 9)
@@ -32,10 +26,11 @@ def test_rendered_words_say_what_their_labels_say(rendering, shipped):
     recipe = RecognizerRecipe(
         task="recognizers", batch=48, members={"svtr": 1}, rendering=rendering, run={"steps": 1, "rates": {}}
     )
-    batch = WordBatches(recipe, {}, Alphabet()).draw(0, Random(0))
+    alphabet = Alphabet(shipped["svtr"].options["letters"])
+    batch = WordBatches(recipe, {}, alphabet).draw(0, Random(0))
     torch.manual_seed(0)
     crops = (finish(batch) * 255).byte().permute(0, 2, 3, 1).numpy()
-    labels = [Alphabet().decode(row[row > 0].tolist()) for row in batch["letters"]]
+    labels = [alphabet.decode(row[row > 0].tolist()) for row in batch["letters"]]
     right = [text == label for (text, _), label in zip(read_crops(shipped["svtr"], list(crops)), labels, strict=True)]
     assert np.mean(right) > 0.5
 

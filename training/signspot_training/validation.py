@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -21,8 +22,9 @@ from signspot_training.datasets.outlines import contours_of
 from signspot_training.datasets.pictures import load_pixels
 from signspot_training.detection.inference import TorchNetworks
 from signspot_training.evaluation.metrics import Tally, fold
-from signspot_training.networks import Detector
+from signspot_training.networks import Detector, LineReader
 from signspot_training.recognition.crops import plain_crop, whole_word
+from signspot_training.recognition.pieces import plain_strip
 from signspot_training.recognition.predict import read_crops
 
 
@@ -57,23 +59,27 @@ class PhotoSplit:
         return tally.figures().get("det_f", 0)
 
 
+def _labelled_words(split: Validation) -> Iterator[tuple[np.ndarray, np.ndarray, str]]:
+    """Each word's picture, contour and text."""
+    if holds_words(split.path):
+        for word in split.kept(read_words(split.path)):
+            image = load_pixels(word.image)
+            yield image, whole_word(word, image), word.text
+    else:
+        for scene in split.kept(read_scenes(split.path)):
+            image, labels = scene.pixels(), [label for label in scene.words if label.text]
+            for contour, label in zip(contours_of(labels), labels, strict=True):
+                yield image, contour, label.text
+
+
 class WordSplit:
     def __init__(self, split: Validation) -> None:
-        self._crops: list[np.ndarray] = []
-        self._texts: list[str] = []
-        if holds_words(split.path):
-            for word in split.kept(read_words(split.path)):
-                image = load_pixels(word.image)
-                self._crops.append(plain_crop(image, whole_word(word, image)))
-                self._texts.append(word.text)
-        else:
-            for scene in split.kept(read_scenes(split.path)):
-                image, labels = scene.pixels(), [label for label in scene.words if label.text]
-                self._crops += [plain_crop(image, contour) for contour in contours_of(labels)]
-                self._texts += [label.text for label in labels]
-        if not self._texts:
+        words = [(plain_crop(image, at), plain_strip(image, at), text) for image, at, text in _labelled_words(split)]
+        if not words:
             raise ValueError(f"{split.path} has no word with a text to validate on")
+        self._crops, self._strips, self._texts = map(list, zip(*words, strict=True))
 
     def word_acc(self, recognizer: Any) -> float:
-        readings = zip(read_crops(recognizer, self._crops), self._texts, strict=True)
+        crops = self._strips if isinstance(recognizer, LineReader) else self._crops
+        readings = zip(read_crops(recognizer, crops), self._texts, strict=True)
         return round(100 * sum(fold(read) == fold(text) for (read, _), text in readings) / len(self._texts), 1)

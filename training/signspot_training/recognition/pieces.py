@@ -37,6 +37,12 @@ def cut_piece(image: np.ndarray, contour: np.ndarray, text: str) -> Piece:
     return Piece(pixels, text, float(np.clip((heights(contour) - 14) / 40, 0, 0.6)))
 
 
+def plain_strip(image: np.ndarray, contour: np.ndarray) -> np.ndarray:
+    """The word as the line reader meets it outside training: at its natural width, with room around it."""
+    strip = cut_piece(image, contour, "").pixels[(cut := (TEXT_ROWS + 2 * ROWS_AROUND - CROP_HEIGHT) // 2) : -cut]
+    return np.pad(strip, ((0, 0), (0, -strip.shape[1] % CROP_HEIGHT), (0, 0)), "edge")
+
+
 def runs_of_words(contours: np.ndarray, texts: list[str]) -> Iterator[tuple[np.ndarray, str]]:
     """Each word once, joined with those that closely follow it on a straight line."""
     free = np.ones(len(texts), bool)
