@@ -9,6 +9,8 @@ import shapely
 from layout.test_reading_order import SHEETS
 from layout.typesetting import SIZE, laid_out, page_of, photographed, probe_of
 from signspot import Line, Page, Word
+from signspot.geometry.contours import from_quads
+from signspot.layout.spines import to_points
 from signspot.spotting import assemble
 
 MENU, _ = SHEETS["a menu of two lists"]
@@ -93,3 +95,20 @@ import signspot
 assert page._repr_jpeg_().startswith(b"\\xff\\xd8")
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(40))
+def test_any_jumble_of_words_loses_none(seed):
+    random = np.random.default_rng(seed)
+    count = random.integers(1, 80)
+    corners = random.integers(0, 12, (count, 1)) * 40 + 1j * random.integers(0, 30, (count, 1)) * 7
+    shapes = random.integers(0, 90, (count, 1)) * np.array([0, 1, 1, 0]) + random.choice(
+        [0, 14, 16, 50], (count, 1)
+    ) * np.array([0, 0, 1j, 1j])
+    quads = corners + shapes * random.choice([1, 1, 1, 1j, -1, 0.8 + 0.6j], (count, 1))
+    words = random.choice(["", "7", "45k", "Phở bò tái", "and so on", "Name:", "-"], count).tolist()
+    image = random.integers(0, 255, (8, 8, 3), np.uint8).repeat(60, 0).repeat(60, 1)
+    page = page_of(words, from_quads(to_points(quads)), probe_of(image))
+    assert sorted(word.text for word in page.words) == sorted(words)
+    assert [line for block in page.blocks for line in block.lines] == list(range(len(page.lines)))

@@ -11,7 +11,7 @@ _AMOUNT = re.compile(
     rf"\W*(?:{_LETTER}{{1,3}} ?)?\d(?!\d?[.)] ?{_LETTER}{{2}})(?:{_NO_LETTERS}|(?<=\d){_LETTER}(?!{_LETTER}))*+"
     rf"(?:{_LETTER}{{1,5}}(?: ?/ ?{_LETTER}{{1,5}})?\W*)?"
 )
-_TELEPHONE = re.compile(r"[(+0]+(?:\d[ .)-]{0,2}){8,}")
+_TELEPHONE = re.compile(r"\(?[+0](?:\d[ .)-]{0,2}){8,}")
 
 
 def is_amount(text: str) -> bool:

@@ -56,14 +56,17 @@ class Surroundings:
         above[lower] = other[aligned[nearest]]
         return above
 
-    def enclosed(self, spaces: np.ndarray) -> np.ndarray:
-        """Whether the space before each word is a hole in a paragraph: the rows next to it have words there."""
+    def enclosed(self, spaces: np.ndarray, mid_sentence: np.ndarray) -> np.ndarray:
+        """Whether the space before each word is a hole in a paragraph: the rows next to it have words there.
+
+        One such row is enough for a word in `mid_sentence`.
+        """
         middle = -spaces[self.own] / 2
         next_row, side = abs(self.start.imag) < MAX_PARAGRAPH_PITCH, (self.start.imag > 0).astype(int)
         spans = next_row & (self.start.real - ALIGNED < middle) & (middle < self.end.real + ALIGNED)
         has_row, covered = np.zeros((2, 2, len(spaces)), bool)  # each for above and below
         has_row[side[next_row], self.own[next_row]] = covered[side[spans], self.own[spans]] = True
-        return covered.any(0) & (covered == has_row).all(0)
+        return covered.any(0) & (mid_sentence | (covered == has_row).all(0))
 
 
 def line_starts(
@@ -86,7 +89,8 @@ def line_starts(
     even = (beside < widths * EVEN) & (beside * EVEN > widths)
     justified = (even | np.isinf(beside)).all(0) & even.any(0)
     in_column = rows >= np.where(justified & ~amounts, MIN_JUSTIFIED_ROWS, MIN_ROWS)
-    return (before < 0) | in_column | (wide & ~even.all(0) & (amounts | ~(justified | around.enclosed(spaces))))
+    enclosed = around.enclosed(spaces, np.array([text[:1].islower() for text in texts], bool))
+    return (before < 0) | in_column | (wide & ~even.all(0) & (amounts | ~(justified | enclosed)))
 
 
 def joined(texts: Sequence[str], order: np.ndarray, starts: np.ndarray) -> list[str]:

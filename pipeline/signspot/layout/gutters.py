@@ -129,7 +129,10 @@ def _trimmed(gutter: Gutter, bands: list[Band]) -> Gutter:
     if not left or not right:
         return gutter
     first, last = sorted((max(left[0], right[0]), min(left[-1], right[-1])))
-    while first > gutter.first and _leading(bands[first - 1], bands[first]) < DETACHED:
+    # Where both sides start in one row, less is needed to make a heading of what is above them.
+    top = bands[first]
+    level = first in left and first in right and top.lowest.bottom - top.highest.top < 1.5 * top.lowest.height
+    while first > gutter.first and _leading(bands[first - 1], bands[first]) < (DETACHED / 2 if level else DETACHED):
         first -= 1
     while last + 1 < gutter.stop and _leading(bands[last], bands[last + 1]) < DETACHED:
         last += 1

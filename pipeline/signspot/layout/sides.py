@@ -43,7 +43,7 @@ def are_columns(left: list[Item], right: list[Item]) -> bool:
         return True
     if fewer > 1 and (_open_with_amounts(starts) or _share(item.amount for item in left) > 0.5):
         return False
-    prose = [len(lines) >= MIN_TABLE_ROWS and _runs_on(lines) for lines in (ends, starts)]
+    prose = [len(lines) >= MIN_TABLE_ROWS and _runs_on(lines) for lines in (left_rows, right_rows)]
     if any(prose) and (prose[0] or lists[0]) and (prose[1] or lists[1]) and 2 * len(beside) > fewer:
         return True
     if _share(one.text.endswith(":") or other.text.startswith(":") for one, other in facing) > 0.5:
@@ -93,7 +93,7 @@ def _level(one: Item, other: Item) -> bool:
 
 def _open_with_amounts(starts: list[Item]) -> bool:
     """Most of the column next to the gutter is amounts, or a good many among notes such as "market price"."""
-    edge = min(starts, key=lambda item: item.left).right
+    edge = min((item.right for item in starts if item.amount), default=0)
     column = [item for item in starts if item.left <= edge]
     count = sum(item.amount for item in column)
     return count > max(1, len(column) / 2) or count >= max(MIN_TABLE_ROWS, len(column) / 4)
@@ -113,12 +113,13 @@ def _is_prose(lines: list[Item]) -> bool:
     """Its lines run on, or are long and fill their column."""
     width = max(line.right - line.left for line in lines)
     filled = _share(line.right - line.left > 0.8 * width for line in lines[:-1]) > 0.6
-    return _runs_on(lines) or (filled and _words(lines) >= 2 * MIN_PROSE_WORDS)
+    return _runs_on([[line] for line in lines]) or (filled and _words(lines) >= 2 * MIN_PROSE_WORDS)
 
 
-def _runs_on(lines: list[Item]) -> bool:
-    """Its lines have several words, and many start in mid-sentence."""
-    return _words(lines) >= MIN_PROSE_WORDS and _share(line.text[:1].islower() for line in lines) > 0.3
+def _runs_on(rows: list[Row]) -> bool:
+    """Its rows have several words, and many start in mid-sentence."""
+    words = median(sum(item.text.count(" ") + 1 for item in row if not item.amount) for row in rows)
+    return words >= MIN_PROSE_WORDS and _share(row[0].text[:1].islower() for row in rows) > 0.3
 
 
 def _is_sign(lines: list[Item]) -> bool:
