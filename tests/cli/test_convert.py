@@ -29,7 +29,7 @@ def test_the_pages_are_not_held_in_memory():
             tracemalloc.stop()
 
     peak(1)  # the imports
-    assert peak(500) < 1.5 * peak(50)
+    assert peak(2000) < Path("i.jsonl").stat().st_size / 2
 
 
 def test_results_may_come_through_a_pipe(signspot):
