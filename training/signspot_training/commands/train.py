@@ -7,14 +7,14 @@ from pathlib import Path
 
 from signspot.networks.weights import SHIPPED
 from signspot_training.commands.errors import as_message
-from signspot_training.config import load_recipe
+from signspot_training.config import RECIPES, load_recipe
 from signspot_training.running import run_recipe
 from signspot_training.starting import load_networks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "recipe", help="a TOML file, or a built-in recipe: recognizers, detector, documents, paper, stages"
+        "recipe", help=f"a TOML file, or one of {', '.join(sorted(p.stem for p in RECIPES.glob('*.toml')))}"
     )
     parser.add_argument("--out", type=Path, required=True, help="for checkpoints; a run that stopped here is resumed")
     parser.add_argument("--data", type=Path, default=Path(), help="the folder that the recipe's paths start from")
