@@ -5,8 +5,8 @@ The limits are in word heights.
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -79,24 +79,34 @@ def line_starts(
     order, starts = in_chains(pictures, np.where(wide, -1, before))
     amounts = np.zeros(len(before), bool)  # the first words of stretches that are amounts
     amounts[order[starts]] = [is_amount(text) for text in joined(texts, order, starts)]
-    has_digit = np.array([any(map(str.isdigit, text)) for text in texts], bool)
-    rows = _column_rows(around.aligned_above(spaces > MIN_GUTTER, has_digit), spaces, usual)
 
     widths = spaces * np.maximum(around.heights, around.heights[before])  # in pixels, as words differ in height
-    following = np.full(len(before) + 1, np.inf)
-    following[before] = widths
-    beside = np.stack([widths[before], following[:-1]])  # infinite at the ends of a chain
+    beside = _beside(widths, before)
     even = (beside < widths * EVEN) & (beside * EVEN > widths)
     justified = (even | np.isinf(beside)).all(0) & even.any(0)
+
+    nearest = _beside(spaces, before).min(0)
+    usual = np.where(nearest < MAX_SPACE, np.maximum(usual, nearest), usual)  # a page may mix typefaces
+    has_digit = np.array([any(map(str.isdigit, text)) for text in texts], bool)
+    rows = _column_rows(around.aligned_above(spaces > MIN_GUTTER, has_digit), spaces, usual)
     in_column = rows >= np.where(justified & ~amounts, MIN_JUSTIFIED_ROWS, MIN_ROWS)
+
     enclosed = around.enclosed(spaces, np.array([text[:1].islower() for text in texts], bool))
-    return (before < 0) | in_column | (wide & ~even.all(0) & (amounts | ~(justified | enclosed)))
+    stays = even.all(0) | (~amounts & (justified | enclosed))
+    return (before < 0) | in_column | (wide & ~stays)
+
+
+def _beside(spaces: np.ndarray, before: np.ndarray) -> np.ndarray:
+    """The spaces (2, n) before and after the one in front of each word. They are infinite at the ends of a chain."""
+    following = np.full(len(before) + 1, np.inf)
+    following[before] = spaces
+    return np.stack([np.append(spaces, np.inf)[before], following[:-1]])
 
 
 def joined(texts: Sequence[str], order: np.ndarray, starts: np.ndarray) -> list[str]:
     """The text of each chain."""
     ordered, bounds = [texts[index] for index in order.tolist()], [*starts.tolist(), len(order)]
-    return [" ".join(ordered[start:end]) for start, end in itertools.pairwise(bounds)]
+    return [" ".join(ordered[start:end]) for start, end in pairwise(bounds)]
 
 
 def _column_rows(above: np.ndarray, spaces: np.ndarray, usual: np.ndarray) -> np.ndarray:
@@ -107,5 +117,6 @@ def _column_rows(above: np.ndarray, spaces: np.ndarray, usual: np.ndarray) -> np
     stacks, _ = roots(above)
     rows = np.bincount(stacks)[stacks]
     gutter = np.bincount(stacks, np.minimum(spaces, 2 * MAX_SPACE))[stacks] / rows
+    usual = np.bincount(stacks, usual)[stacks] / rows
     least = np.minimum((1 + 3 / rows) * usual, np.where(rows > MIN_ROWS, MAX_SPACE, np.inf))
     return np.where(gutter > least, rows, 0)

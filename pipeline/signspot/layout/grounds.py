@@ -17,7 +17,7 @@ Ground = Sequence[float]  # red, green, blue, and how far they vary around the w
 SAMPLES = 8  # as many as a word has knots on its two edges
 MARGIN = 0.08  # word heights outside an outline, to be clear of the ink
 CONTRAST = 50  # in one channel, between two boards
-MIN_EDGE_SPACE = 0.35  # word heights; no edge fits into a narrower space
+MIN_EDGE_SPACE = 0.45  # word heights; no edge fits into a narrower space
 MIN_WALL = 0.15  # word heights; a table's rule is thinner
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
+from itertools import pairwise
 
 import numpy as np
 
@@ -40,4 +40,4 @@ def to_polygons(points: np.ndarray, owners: np.ndarray, sizes: np.ndarray) -> li
     """A polygon for each of `sizes` (n, 2), kept inside it, from `points` that are sorted by their `owners`."""
     pairs = list(zip(*to_points(points).clip(0, sizes[owners]).round(1).T.tolist(), strict=True))
     bounds = np.searchsorted(owners, np.arange(len(sizes) + 1)).tolist()
-    return [tuple(pairs[start:end]) for start, end in itertools.pairwise(bounds)]
+    return [tuple(pairs[start:end]) for start, end in pairwise(bounds)]
