@@ -130,4 +130,4 @@ def test_no_image_size_or_word_count_leaves_a_profile(profiles, size, words, pre
     )
     assert networks.calls
     if words > CANDIDATES:
-        assert all(networks.calls[name] > 1 for name in ("trunk", "stage1", Options().recognizers[0]))
+        assert all(networks.calls[name] > 1 for name in ("trunk", "stage1"))

@@ -95,7 +95,7 @@ def test_tls_and_a_token_get_through_the_proxy(proxy, photos, pages):
 
 def test_the_command_takes_tls_a_token_and_a_timeout(proxy, photos, signspot):
     endpoint, root = proxy
-    read = ["read", "-", "--server", endpoint, "--tls-root", root]
+    read = ["read", "-", "--format", "text", "--server", endpoint, "--tls-root", root]
     assert signspot(*read, "--token", "s" * 64, stdin=photos[3]).stdout == "OPEN\n"
     assert signspot(*read, stdin=photos[3], env=os.environ | {"SIGNSPOT_TOKEN": "s" * 64}).stdout == "OPEN\n"
     assert "refused access" in signspot(*read, stdin=photos[3]).stderr
