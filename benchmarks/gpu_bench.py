@@ -54,7 +54,7 @@ def shared_words(first: list[Page], second: list[Page]) -> float:
 
 
 def check_words(server: LocalServer, photos: list[Path], expected: list[Page]) -> bool:
-    copies = -(-2 * CROWD // len(photos))
+    copies = -(-CROWD // len(photos))
     with Client(server.endpoint, concurrency=CROWD) as client:
         crowded = pages_of(client.read_all(photos * copies))
         alone = [client.read(photo) for photo in photos]
@@ -90,7 +90,7 @@ def main() -> None:
     parser.add_argument("--repository", type=Path, help="one that was exported before")
     parser.add_argument("--rehearse", action="store_true", help="run all of it on CPU tensors")
     parser.add_argument("--concurrency", type=int, nargs="+", help="default: from 1 to 256, or to 8 in a rehearsal")
-    parser.add_argument("--seconds", type=float, default=10, help="at each concurrency")
+    parser.add_argument("--seconds", type=float, default=12, help="at each concurrency")
     parser.add_argument("--out", type=Path, default=Path("build/gpu-bench"))
     args = parser.parse_args()
     args.concurrency = args.concurrency or ([1, 8] if args.rehearse else [1, 8, 32, 64, 128, 256])

@@ -16,7 +16,7 @@ WORDS = [Text("một", 60, 30, 30), Text("hai", 100, 80, 40, angle=25), Text("ba
 
 
 def test_feeds_share_runs_and_keep_their_own_rows(floats, monkeypatch):
-    monkeypatch.setattr(networks, "RUN_INPUT", 30_000)  # two rows, so that the last run is not full
+    monkeypatch.setitem(networks.RUN_INPUT, DEVICE, 30_000)  # two rows, so that the last run is not full
     image, contours = render(WORDS, (192, 128)).array, contours_of(WORDS)
     feeds = [
         {"crops": unbend(image, contours[rows], width)} for rows, width in (([0, 1, 2], 96), ([1], 64), ([2, 0], 96))

@@ -17,9 +17,9 @@ from signspot.serving.device.sessions import FixedSession
 from signspot.serving.device.transfers import finish, sent, started
 from signspot.serving.graph_tensors import tensors_of
 
-RUN_INPUT = (
-    1_800_000  # numbers in the inputs of one run, at most. A GPU takes hardly longer over them than over one row
-)
+# Numbers in the inputs of one run, at most. A GPU takes hardly longer over that many than over one row. A CPU does, and
+# rounds a row by its place, so it gets one row.
+RUN_INPUT = {"cuda": 1_800_000, "cpu": 1}
 SHEET_INPUTS = {"image", "features"}  # these run one at a time, since sheets of one size are few
 
 Shapes = tuple[tuple[str, tuple[int, ...]], ...]  # each input's name and the shape of its rows
@@ -75,7 +75,7 @@ class DeviceNetworks:
     def _session(self, name: str, shapes: Shapes) -> FixedSession:
         if (name, shapes) not in self._sessions:
             path, given = self._weights.graph_path(name), dict(shapes)
-            fitting = max(RUN_INPUT // sum(map(math.prod, given.values())), 1)
+            fitting = max(RUN_INPUT[self._device.type] // sum(map(math.prod, given.values())), 1)
             rows = 2 ** int(math.log2(fitting)) if SHEET_INPUTS.isdisjoint(given) else 1
             axes = {
                 axis: size

@@ -31,6 +31,7 @@ class FixedSession:
         """`axes` gives the size of each of the graph's free axes, by its name."""
         options, self._run_options = onnxruntime.SessionOptions(), onnxruntime.RunOptions()
         options.intra_op_num_threads = 1
+        options.log_severity_level = 3  # errors only: it warns of each fp16 constant that it cannot fold on the host
         for name, size in axes.items():
             options.add_free_dimension_override_by_name(name, size)
         provider: tuple[str, dict[str, str]] = ("CPUExecutionProvider", {})
