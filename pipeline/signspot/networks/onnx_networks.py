@@ -8,7 +8,7 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,8 @@ onnxruntime.disable_telemetry_events()  # for a program that loaded it before si
 
 # Numbers in the inputs of one run on a CPU. More fall out of its cache; fewer are not worth another thread.
 MOST_INPUT, LEAST_INPUT = 500_000, 30_000
+# The stages work out a number for each contour, which ONNX Runtime rounds otherwise where rows do not fill a vector.
+VECTOR_ROWS = 4
 SLOW_FUSIONS = ["SkipLayerNormFusion"]  # several times slower on a CPU than the two operators that it replaces
 PROVIDERS: dict[str, tuple[str, dict[str, str]]] = {
     "cpu": ("CPUExecutionProvider", {}),
@@ -94,7 +96,7 @@ class OnnxNetworks:
         most = min(max(share, LEAST_INPUT), MOST_INPUT) if self._on_cpu else math.inf
         groups = [divided(feed, most) for feed in feeds]
         lanes = self._lanes if self._threads(name) == 1 else _ONE_LANE
-        outputs = iter(lanes.map(lambda part: self.run(name, **part), [part for parts in groups for part in parts]))
+        outputs = iter(lanes.map(partial(self._run_part, name), [part for parts in groups for part in parts]))
         return [joined([next(outputs) for _ in parts]) for parts in groups]
 
     def sample(self, features: Sequence[np.ndarray], sheets: np.ndarray, contours: np.ndarray) -> np.ndarray:
@@ -102,6 +104,14 @@ class OnnxNetworks:
         used, starts = np.unique(sheets, return_index=True)
         feeds = zip(used.tolist(), np.split(contours, starts[1:]), strict=True)
         return joined([self.run("sampler", features=maps[sheet], contours=own) for sheet, own in feeds])["samples"]
+
+    def _run_part(self, name: str, part: Tensors) -> Tensors:
+        if "samples" not in part:
+            return self.run(name, **part)
+        rows = len(part["samples"])
+        filled = np.arange(rows + -rows % VECTOR_ROWS) % rows
+        outputs = self.run(name, **{key: tensor[filled] for key, tensor in part.items()})
+        return {key: tensor[:rows] for key, tensor in outputs.items()}
 
     def _threads(self, name: str) -> int:
         return self._lanes.count if name == "trunk" else 1
