@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 from signspot.networks.weights import Weights
 from signspot.serving.local import LocalServer, wait_until
-from signspot.serving.repository import write_cpu_repository
+from signspot.serving.repository import GPU_CONFIG, read_config, write_cpu_repository, write_model
 
 QUEUED = 'nv_inference_pending_request_count{model="spotter",version="1"}'
 AT_TRUNK = 'nv_inference_pending_request_count{model="trunk",version="1"}'
@@ -32,7 +32,10 @@ class GatedServer(LocalServer):
 
     def __init__(self, folder, queue=None):
         self.gate, self.fault = folder / "gate", folder / "fault"
-        write_cpu_repository(folder / "models", Weights.open(), cores=1, queue=queue)
+        write_cpu_repository(folder / "models", Weights.open(), cores=2, queue=queue)
+        trunk = read_config(folder / "models/trunk" / GPU_CONFIG)
+        trunk.instance_group[0].count = 1
+        write_model(folder / "models", trunk)
         with (folder / "models/trunk/1/model.py").open("a") as script:
             script.write(GATE.format(gate=str(self.gate), fault=str(self.fault)))
         super().__init__("--repository", folder / "models")

@@ -15,5 +15,5 @@ class TritonPythonModel:
     def finalize(self) -> None:
         self.service.close()
 
-    def execute(self, requests: list[Any]) -> list[Any]:
-        return self.service.answer(requests)
+    def execute(self, requests: list[Any]) -> None:
+        self.service.answer(requests)

@@ -15,7 +15,7 @@ import numpy as np
 from signspot.networks.interface import OPAQUE_OUTPUTS, Tensors
 from signspot.networks.lanes import Lanes
 from signspot.networks.onnx_networks import divided, joined
-from signspot.serving.faults import error_in
+from signspot.serving.responses import error_in
 from signspot.serving.settings import Settings
 from signspot.serving.tensors import from_triton, to_triton
 

@@ -20,9 +20,9 @@ from signspot.images import Decoder, open_pages
 from signspot.networks.onnx_networks import OnnxNetworks
 from signspot.networks.weights import Weights
 from signspot.serving import bls
-from signspot.serving.faults import refusal
 from signspot.serving.metrics import Metrics
 from signspot.serving.repository import SPOTTER
+from signspot.serving.responses import answer_of, refusal, send
 from signspot.serving.service import OPTIONS_INPUT
 from signspot.serving.tensors import as_row, release, to_triton
 from signspot.spotting.spotter import Spotter
@@ -34,7 +34,7 @@ QUEUE_PAUSE = 0.2
 
 class Front:
     def __init__(self, triton: Any, weights: Weights, requests: int, pages: int) -> None:
-        """Holds up to `requests`. Its documents together have at most `pages` being read, to leave room for photos."""
+        """Holds up to `requests`. Its documents together have at most `pages` being read, so no photo queues long."""
         self._triton, self._metrics = triton, Metrics(triton)
         self._check = Spotter(OnnxNetworks(weights), weights).check
         self._room, self._requests = threading.Semaphore(requests), ThreadPoolExecutor(requests)
@@ -52,7 +52,7 @@ class Front:
         try:
             data = self._admitted(image)
         except Exception as error:
-            self._send(sender, self._failure(error))
+            send(self._triton, sender, self._failure(error))
         else:
             self._requests.submit(self._serve, sender, data, json.loads(request.parameters()))
 
@@ -72,7 +72,7 @@ class Front:
         except Exception as error:
             response = self._failure(error)
         self._room.release()
-        self._send(sender, response)
+        send(self._triton, sender, response)
 
     def _read(self, data: bytes, parameters: dict[str, Any], left: Callable[[], bool]) -> bytes:
         given = protocol.decode_options(parameters.get(protocol.OPTIONS_PARAMETER, "{}"))
@@ -151,10 +151,7 @@ class Front:
         return refusal(self._triton, ServerError("the caller left") if isinstance(error, CancelledError) else error)
 
     def _answer(self, lines: bytes) -> Any:
-        return self._triton.InferenceResponse(to_triton(self._triton, {protocol.OUTPUT: as_row(lines)[0]}))
-
-    def _send(self, sender: Any, response: Any) -> None:
-        sender.send(response, self._triton.TRITONSERVER_RESPONSE_COMPLETE_FINAL)
+        return answer_of(self._triton, as_row(lines)[0])
 
 
 def _as_file(pixels: np.ndarray) -> bytes:

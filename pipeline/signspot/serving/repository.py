@@ -95,7 +95,7 @@ def write_cpu_repository(repository: Path, weights: Weights, cores: int, queue: 
     policy.max_queue_size = queue or policy.max_queue_size
     front.instance_group[0].count = fronts = math.ceil(cores / CORES_A_FRONT)
     front.parameters["requests"].string_value = str(math.ceil((policy.max_queue_size + spotters) / fronts))
-    front.parameters["pages"].string_value = str(max((spotters - 1) // fronts, 1))  # which leaves a spotter for photos
+    front.parameters["pages"].string_value = str(math.ceil(spotters / fronts))
     for config in (front, spotter, *networks):
         config.parameters["weights"].string_value = str(weights.folder.resolve())
         write_model(repository, config)

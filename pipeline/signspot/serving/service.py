@@ -11,24 +11,27 @@ from typing import Any, NamedTuple
 
 from signspot.images import Decoder, open_pages
 from signspot.serving.bls import BlsNetworks
-from signspot.serving.faults import UNHEALTHY, refusal
 from signspot.serving.metrics import Metrics
+from signspot.serving.responses import UNHEALTHY, answer_of, refusal, send
 from signspot.serving.settings import Settings
 from signspot.serving.tensors import as_row, release, take_bytes
-from signspot.spotting.batches import MAX_PIXELS, Decode, batch_length, decode_on_host, read_batch
+from signspot.spotting.batches import Decode, batch_length, decode_on_host, read_batch
 from signspot.spotting.spotter import Spotter
 from signspot_client import BadImageError, Failure, Options, Result, ServerError, UnavailableError, protocol
 from signspot_client.sources import check_length, check_one_page
 
 OPTIONS_INPUT = "options"
 FAILURES_IN_A_ROW = 3
-DEVICE_PIXELS = 48_000_000  # of a batch on a GPU, which has the memory and loses more by small calls
+BATCH_PIXELS = 32_000_000  # more than in the embedded reader, since here each call to a network costs more
+# After a batch, a spotter pauses for this share of the time that it took. The callers just answered are then back with
+# their next requests, and the first of them does not take the spotter alone.
+LINGER, LONGEST_LINGER = 0.03, 0.05
 
 Outcome = Result | Exception
 
 
 class _Job(NamedTuple):
-    place: int  # of its request
+    request: Any
     page: Decoder
     pixels: int
 
@@ -39,37 +42,34 @@ class Service:
         self._networks = BlsNetworks(triton, settings)
         self._spotter = Spotter(self._networks, settings.weights)
         self._failures = 0
-        self._open_pages, self._most_pixels = open_pages, MAX_PIXELS
+        self._open_pages = open_pages
         self._decode: Decode = decode_on_host
         if settings.on_device:
             from signspot.serving.device import decoding  # imports torch, which only a GPU deployment has
 
             self._decode = decoding.DeviceDecoder(settings.device, self._counts, triton.Logger.log_warn)
             self._open_pages = decoding.open_jpegs if "decode" in settings.on_device else open_pages
-            self._most_pixels = DEVICE_PIXELS
 
     def close(self) -> None:
         self._metrics.close()
 
-    def answer(self, requests: list[Any]) -> list[Any]:
-        """A response for each request, or None if it was sent early because others were still to be read."""
-        before, responses = self._clocks(), dict[int, Any]()
+    def answer(self, requests: list[Any]) -> None:
+        """Each answer is sent as soon as it is known."""
+        started, before = time.monotonic(), self._clocks()
         groups: dict[Options, list[_Job]] = defaultdict(list)
-        for index, request in enumerate(requests):
+        for request in requests:
             try:
                 options, page = self._opened(request)
-                groups[options].append(_Job(index, page, page.pixels))
+                groups[options].append(_Job(request, page, page.pixels))
             except Exception as error:
-                responses[index] = self._response(Failure("", str(error)) if type(error) is BadImageError else error)
+                self._send(request, Failure("", str(error)) if isinstance(error, BadImageError) else error)
         for options, jobs in sorted(self._batches(groups), key=lambda batch: batch[1][-1].pixels):
-            while responses:
-                index, response = responses.popitem()
-                requests[index].get_response_sender().send(response, self._triton.TRITONSERVER_RESPONSE_COMPLETE_FINAL)
-            outcomes = self._read([job.page for job in jobs], options)
-            responses = {job.place: self._response(outcome) for job, outcome in zip(jobs, outcomes, strict=True)}
+            for job, outcome in zip(jobs, self._read([job.page for job in jobs], options), strict=True):
+                self._send(job.request, outcome)
         self._metrics.add({**self._counts, **{name: now - before[name] for name, now in self._clocks().items()}})
         self._counts.clear()
-        return [responses.get(index) for index in range(len(requests))]
+        if len(requests) > 1:
+            time.sleep(min(LINGER * (time.monotonic() - started), LONGEST_LINGER))
 
     def _opened(self, request: Any) -> tuple[Options, Decoder]:
         tensors = {tensor.name(): tensor for tensor in request.inputs()}
@@ -92,7 +92,7 @@ class Service:
         for options, jobs in groups.items():
             jobs.sort(key=lambda job: job.pixels)
             while jobs:
-                count = batch_length((job.pixels for job in jobs), self._most_pixels)
+                count = batch_length((job.pixels for job in jobs), BATCH_PIXELS)
                 yield options, jobs[:count]
                 del jobs[:count]
 
@@ -113,12 +113,13 @@ class Service:
         self._failures += isinstance(error, ServerError | RuntimeError)
         return UnavailableError(f"the spotter {UNHEALTHY}: {error}") if self._failures >= FAILURES_IN_A_ROW else error
 
-    def _response(self, outcome: Outcome) -> Any:
+    def _send(self, request: Any, outcome: Outcome) -> None:
         if isinstance(outcome, Exception):
-            return refusal(self._triton, outcome)
-        self._counts["bad_images" if isinstance(outcome, Failure) else "pages"] += 1
-        pages = self._triton.Tensor(protocol.OUTPUT, as_row(protocol.encode_results([outcome])))
-        return self._triton.InferenceResponse([pages])
+            response = refusal(self._triton, outcome)
+        else:
+            self._counts["bad_images" if isinstance(outcome, Failure) else "pages"] += 1
+            response = answer_of(self._triton, as_row(protocol.encode_results([outcome])))
+        send(self._triton, request.get_response_sender(), response)
 
     def _clocks(self) -> dict[str, float]:
         spent = self._networks.spent

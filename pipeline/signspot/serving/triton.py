@@ -17,9 +17,9 @@ from pathlib import Path
 import psutil
 
 from signspot.serving.bls import MOST_CALLS
-from signspot.serving.faults import UNHEALTHY
 from signspot.serving.installation import Installation
 from signspot.serving.preflight import SHARED_MEMORY
+from signspot.serving.responses import UNHEALTHY
 from signspot_client import protocol
 
 # Callers may read photos and see health, metadata and statistics. These would let them change the server.

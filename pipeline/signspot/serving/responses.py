@@ -1,13 +1,23 @@
-"""How an error crosses Triton: as a status code to callers, and by its words from one model to another."""
+"""How answers and errors cross Triton. An error has a status code for callers, and only words for other models."""
 
 from __future__ import annotations
 
 import traceback
 from typing import Any
 
+import numpy as np
+
 from signspot_client import BadOptionError, ServerError, SignspotError, UnavailableError, protocol
 
 UNHEALTHY = "is not healthy"  # how Triton, and so the spotter too, reports a model that no longer answers
+
+
+def answer_of(triton: Any, lines: np.ndarray) -> Any:
+    return triton.InferenceResponse([triton.Tensor(protocol.OUTPUT, lines)])
+
+
+def send(triton: Any, sender: Any, response: Any) -> None:
+    sender.send(response, triton.TRITONSERVER_RESPONSE_COMPLETE_FINAL)
 
 
 def refusal(triton: Any, error: Exception) -> Any:
