@@ -13,7 +13,7 @@ from signspot_training.synthesis.faces import Face, font_files
 
 
 def _twins(alone: str, pairs: str) -> dict[str, str]:
-    return {letter: letter for letter in alone} | {a: b for pair in pairs.split() for a, b in (pair, pair[::-1])}
+    return {letter: letter for letter in alone} | {pair[at]: pair[1 - at] for pair in pairs.split() for at in (0, 1)}
 
 
 class Flip(NamedTuple):
