@@ -1,6 +1,7 @@
 """One caller cannot stop the server, however long its document or large its file."""
 
 import asyncio
+import http.client
 import itertools
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,7 @@ from tritonclient.utils import InferenceServerException
 
 from pictures import Text, encode, render
 from signspot.images.limits import MAX_PAGES
-from signspot.serving.local import wait_until
+from signspot.serving.local import HOST, wait_until
 from signspot_client import AsyncClient, BadImageError, Client, parts, protocol
 from signspot_client.sources import MAX_BYTES
 
@@ -80,6 +81,17 @@ def test_photos_pass_plain_callers_documents_which_stop_when_they_leave(server, 
         wait_until(lambda: server.metrics()[PAGES] > before + 2)
         assert list(client.read_all(photos)) == pages
         assert not any(call.done() for call in calls)
+    assert server.settled_metrics()[PAGES] - before < MAX_PAGES // 10
+
+
+def test_over_http_a_document_is_read_until_its_caller_leaves(server, endless):
+    before, raw = server.settled_metrics()[PAGES], {"Inference-Header-Content-Length": "0"}
+    with closing(http.client.HTTPConnection(HOST, server.http_port)) as connection:
+        for file, headers in ((document(["ONE"] * 5), {protocol.PART_PARAMETER: '{"first": 3}'}), (endless, {})):
+            connection.request("POST", f"/v2/models/{protocol.MODEL}/infer", file, raw | headers)
+            if headers:
+                assert connection.getresponse().read().count(b'"source"') == 3
+        wait_until(lambda: server.metrics()[PAGES] > before + 5)
     assert server.settled_metrics()[PAGES] - before < MAX_PAGES // 10
 
 

@@ -20,6 +20,7 @@ from signspot.images import Decoder, open_pages
 from signspot.networks.onnx_networks import OnnxNetworks
 from signspot.networks.weights import Weights
 from signspot.serving import bls
+from signspot.serving.callers import departure
 from signspot.serving.metrics import Metrics
 from signspot.serving.repository import SPOTTER
 from signspot.serving.responses import answer_of, refusal, send
@@ -68,13 +69,13 @@ class Front:
 
     def _serve(self, sender: Any, data: bytes, parameters: dict[str, Any]) -> None:
         try:
-            response = self._answer(self._read(data, parameters, sender.is_cancelled))
+            response = self._answer(self._read(sender, data, parameters))
         except Exception as error:
             response = self._failure(error)
         self._room.release()
         send(self._triton, sender, response)
 
-    def _read(self, data: bytes, parameters: dict[str, Any], left: Callable[[], bool]) -> bytes:
+    def _read(self, sender: Any, data: bytes, parameters: dict[str, Any]) -> bytes:
         given = protocol.decode_options(parameters.get(protocol.OPTIONS_PARAMETER, "{}"))
         self._check(given)
         options, part = (
@@ -82,7 +83,9 @@ class Front:
             protocol.decode_part(parameters.get(protocol.PART_PARAMETER, "{}")),
         )
         pages = open_pages(data)
-        return self._spot(data, options) if len(pages) == 1 else self._read_part(pages, options, part, left)
+        if len(pages) == 1:
+            return self._spot(data, options)
+        return self._read_part(pages, options, part, departure(sender, parameters))
 
     def _read_part(self, pages: list[Decoder], options: bytes, part: protocol.Part, left: Callable[[], bool]) -> bytes:
         """Documents take turns, since each asks for another page only when one of its own is done."""

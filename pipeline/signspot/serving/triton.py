@@ -17,6 +17,7 @@ from pathlib import Path
 import psutil
 
 from signspot.serving.bls import MOST_CALLS
+from signspot.serving.callers import HTTP_HEADER, HTTP_PORT_VARIABLE
 from signspot.serving.installation import Installation
 from signspot.serving.preflight import SHARED_MEMORY
 from signspot.serving.responses import UNHEALTHY
@@ -56,7 +57,7 @@ class Triton:
         prctl = ctypes.CDLL(None).prctl
         self._process = subprocess.Popen(
             [*installation.command, *self._flags(repository)],
-            env=installation.environment,
+            env=installation.environment | {HTTP_PORT_VARIABLE: str(address.http_port)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -85,7 +86,7 @@ class Triton:
             "--repository-poll-secs=1",
             f"--http-restricted-api={closed}",
             f"--grpc-restricted-protocol={closed}",
-            f"--http-header-forward-pattern=^{protocol.OPTIONS_PARAMETER}$",
+            f"--http-header-forward-pattern=^({protocol.OPTIONS_PARAMETER}|{protocol.PART_PARAMETER}|{HTTP_HEADER})$",
             "--disable-auto-complete-config",
             "--log-info=false",
             "--exit-timeout-secs=10",
