@@ -19,6 +19,7 @@ quick: $(VENV)/installed
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 check-install: $(VENV)/installed
@@ -55,9 +56,12 @@ $(VENV)/installed: pyproject.toml
 	touch $@
 
 # onnxruntime-gpu holds the same package as onnxruntime, so it gets an environment of its own.
+# NVIDIA's image sets TRT_VERSION, and a PYTHONPATH that holds numpy 2.
+gpu-bench $(GPU_VENV)/installed: export PYTHONPATH =
 $(GPU_VENV)/installed: pyproject.toml deploy/constraints.txt
 	$(PYTHON) -m venv $(GPU_VENV)
-	$(GPU_VENV)/bin/pip install --quiet --constraint deploy/constraints.txt --editable '.[serve,train]' matplotlib
+	$(GPU_VENV)/bin/pip install --quiet --constraint deploy/constraints.txt --editable '.[serve,train]' matplotlib \
+		$(if $(TRT_VERSION),tensorrt-cu13==$(TRT_VERSION))
 	$(GPU_VENV)/bin/pip uninstall --quiet --yes onnxruntime onnxruntime-gpu
 	$(GPU_VENV)/bin/pip install --quiet --constraint deploy/constraints.txt 'onnxruntime-gpu>=1.32'
 	touch $@

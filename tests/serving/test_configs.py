@@ -91,7 +91,9 @@ class Inventing:
 
     def trunk(self, height, width):
         assert height % self.side_step == width % self.side_step == 0
-        count = min(self.left, CANDIDATES)
+        count = min(
+            self.left, CANDIDATES - (self.calls["trunk"] > 1)
+        )  # a full list is thrown away, and its sheet halved
         self.left -= count
         tall = np.exp(self.random.uniform(1, 3.5, CANDIDATES))
         sizes = np.stack([tall * np.exp(self.random.uniform(-1, 4, CANDIDATES)), tall], 1)[:, None]
@@ -122,7 +124,7 @@ SIDES = st.integers(0, 140).map(lambda power: round(2 ** (power / 10)))
 @example(size=(1, 1), words=3, preset="accurate", crops=False)
 @example(size=(40, 40000), words=50, preset="balanced", crops=False)
 @example(size=(40, 40000), words=5, preset="balanced", crops=True)
-@example(size=(3000, 4000), words=CANDIDATES + 1000, preset="accurate", crops=False)
+@example(size=(3000, 4000), words=6 * CANDIDATES, preset="accurate", crops=False)
 def test_no_image_size_or_word_count_leaves_a_profile(profiles, size, words, preset, crops):
     networks = Inventing(profiles, words, seed=sum(size))
     Spotter(networks, WEIGHTS).spot(
@@ -130,4 +132,4 @@ def test_no_image_size_or_word_count_leaves_a_profile(profiles, size, words, pre
     )
     assert networks.calls
     if words > CANDIDATES:
-        assert all(networks.calls[name] > 1 for name in ("trunk", "stage1"))
+        assert all(networks.calls[name] > 1 for name in ("trunk", "stage1", Options().recognizers[0]))

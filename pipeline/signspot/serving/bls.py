@@ -65,7 +65,7 @@ class BlsNetworks:
         try:
             yield
         finally:
-            self.spent.update({"clock": time.perf_counter() - clock, "cpu": time.process_time() - cpu})  # type: ignore[dict-item]
+            self.spent.update({"clock": time.perf_counter() - clock, "cpu": time.process_time() - cpu})
 
 
 def _own_array(view: Any) -> np.ndarray:

@@ -23,7 +23,8 @@ def send(triton: Any, sender: Any, response: Any) -> None:
 def refusal(triton: Any, error: Exception) -> Any:
     """The response for `error`. The supervisor reads the log, and restarts the server if a model is unhealthy."""
     codes = triton.TritonError
-    code = {BadOptionError: codes.INVALID_ARG, UnavailableError: codes.UNAVAILABLE}.get(type(error), codes.INTERNAL)
+    known: dict[type, Any] = {BadOptionError: codes.INVALID_ARG, UnavailableError: codes.UNAVAILABLE}
+    code = known.get(type(error), codes.INTERNAL)
     if not isinstance(error, SignspotError) or (code == codes.UNAVAILABLE and UNHEALTHY in str(error)):
         triton.Logger.log_error("".join([f"{error}\n", *traceback.format_tb(error.__traceback__)]))
     return triton.InferenceResponse(error=triton.TritonError(str(error), code))
