@@ -18,3 +18,5 @@ class Options:
     early_stop: bool = True
     preset: str = "balanced"
     vocabulary: tuple[str, ...] = ()  # the caller's own words, preferred in near ties
+    region: tuple[int, ...] = ()  # left, top, right and bottom of the only part to read, in each page's pixels
+    letters: str = ""  # the only characters to write

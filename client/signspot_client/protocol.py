@@ -6,6 +6,7 @@ import json
 import math
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields, replace
+from typing import get_args, get_type_hints
 
 from signspot_client.errors import BadOptionError
 from signspot_client.options import Options
@@ -51,6 +52,9 @@ def encode(message: Options | Part | Progress) -> str:
     return json.dumps(asdict(message))
 
 
+_TYPES = get_type_hints(Options)
+
+
 def decode_options(text: str | bytes) -> Options:
     try:
         given = json.loads(text)
@@ -63,8 +67,11 @@ def decode_options(text: str | bytes) -> Options:
         if name not in defaults:
             raise BadOptionError(f"unknown option {name!r}; the options are {', '.join(defaults)}")
         if isinstance(defaults[name], tuple):
-            if not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
-                raise BadOptionError(f"option {name!r} must be a list of strings")
+            kind = get_args(_TYPES[name])[0]
+            if not (isinstance(value, list) and all(type(item) is kind for item in value)):
+                raise BadOptionError(
+                    f"option {name!r} must be a list of {'strings' if kind is str else 'whole numbers'}"
+                )
             given[name] = tuple(value)
         elif type(value) is not type(defaults[name]):
             raise BadOptionError(f"option {name!r} must be a {type(defaults[name]).__name__}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import threading
 from collections import Counter
@@ -55,6 +56,13 @@ class Reader:
         self._one_core = OnnxNetworks(self._weights, 1, device)
         self._all_cores = self._one_core.on_threads(self.threads)
         Spotter(self._one_core, self._weights).check(self.options)
+
+    def with_options(self, options: Options) -> Reader:
+        """A reader that shares this one's networks and `counts`."""
+        Spotter(self._one_core, self._weights).check(options)
+        reader = copy.copy(self)
+        reader.options = options
+        return reader
 
     def read(self, source: Source) -> Page:
         """Reads one image. Raises `BadImageError` if it cannot."""

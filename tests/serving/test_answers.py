@@ -21,6 +21,8 @@ OTHER_VALUES = {
     "early_stop": False,
     "preset": "fast",
     "vocabulary": ("Lotus", "phở"),
+    "region": (100, 40, 560, 170),
+    "letters": "Lotus",
 }
 
 

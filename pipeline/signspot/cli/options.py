@@ -32,6 +32,8 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     add_fusion_argument(how)
     how.add_argument("--no-early-stop", action="store_true", help="send every contour through both stages")
     how.add_argument("--vocabulary", type=Path, metavar="FILE", help="your own words, preferred in near ties (UTF-8)")
+    how.add_argument("--region", type=region, default=(), metavar="X0,Y0,X1,Y1", help="read only this box, in pixels")
+    how.add_argument("--letters", default="", metavar="TEXT", help="write only these characters, such as 0123456789")
     where = parser.add_argument_group("where to read")
     where.add_argument("--weights", metavar="DIR", help="a weights folder other than the shipped one")
     where.add_argument("--threads", type=int, metavar="N", help="cores to use (all); with --server, requests at once")
@@ -61,6 +63,8 @@ def options_from(args: argparse.Namespace) -> Options:
         early_stop=not args.no_early_stop,
         preset=args.preset,
         vocabulary=read_vocabulary(args.vocabulary) if args.vocabulary else (),
+        region=args.region,
+        letters=args.letters,
     )
 
 
@@ -102,6 +106,10 @@ def _tls_files(args: argparse.Namespace) -> tuple[Path | None, ...]:
 def limit_blas_threads() -> None:
     """Call before numpy is imported. Its matrices here are small, and its idle threads spin on the readers' cores."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def region(joined: str) -> tuple[int, ...]:
+    return tuple(map(int, joined.split(",")))
 
 
 def _names(joined: str) -> tuple[str, ...]:

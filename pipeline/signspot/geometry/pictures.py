@@ -47,6 +47,9 @@ class Pictures(Protocol):
     def turned(self, turns: np.ndarray) -> Pictures:
         """The same batch, with each picture given so many quarter turns anticlockwise."""
 
+    def within(self, boxes: np.ndarray) -> Pictures:
+        """A batch of one box (4,) of each picture. The boxes are whole pixels, lie inside, and are not empty."""
+
 
 def halvings(shrinkage: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """How often pictures of `sizes` are halved before they are sampled at one point in `shrinkage` pixels."""
@@ -114,6 +117,10 @@ class HostPictures:
     def turned(self, turns: np.ndarray) -> HostPictures:
         pairs = zip(self._pyramids, turns.tolist(), strict=True)
         return HostPictures([cv2.rotate(each[0], ROTATIONS[turn - 1]) if turn else each for each, turn in pairs])
+
+    def within(self, boxes: np.ndarray) -> HostPictures:
+        pairs = zip(self._pyramids, boxes.tolist(), strict=True)
+        return HostPictures([each[0][top:bottom, left:right] for each, (left, top, right, bottom) in pairs])
 
     def _windows(self, pictures: np.ndarray, depths: np.ndarray, boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The starts and stops of `boxes`, each with at least one pixel of its halved picture."""

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from signspot.geometry.table import Table
-from signspot.recognition.lexicon import Lexicon, key_of
+from signspot.recognition.lexicon import Lexicon, key_of, lengths_of
 
 CLEAR = 0.85  # a reading that holds this share of the recognizers' belief stands, whatever it spells
 NEAR_TIE = 4.0  # log-likelihood; an option further behind the best is never chosen
 FREQUENCY_WEIGHT = 1.0
 NEIGHBOUR_WEIGHT = 1.2
+LOST_LETTER = 5.0  # log-likelihood; so an O that may well be a 0 becomes one, and is not left out
 UNLISTED_ZIPF = 1.5
 NUMBER_ZIPF = 5.0  # digits are as plausible as a common word, so that "10" does not turn into "lo"
 OWN_WORD_ZIPF = 8.0
@@ -84,6 +85,18 @@ class Speller:
         joined, parts = text.replace(" ", ""), self._lexicon.traits(text.split())
         rarest_part = np.where(parts.is_number, NUMBER_ZIPF, parts.zipf.clip(UNLISTED_ZIPF)).min()
         return joined if self._lexicon.zipf(key_of(joined)) > rarest_part else text
+
+
+def restricted(words: Table, letters: str) -> Table:
+    """With all other characters left out of each option. An option that loses none may now be the likeliest."""
+    allowed = {*unicodedata.normalize("NFC", letters), " "}
+    kept = ["".join(filter(allowed.__contains__, text)) for text in words.options.flat]
+    lost = (lengths_of(words.options.ravel()) - lengths_of(kept)).reshape(words.seen.shape)
+    ranked = np.arange(len(words))[:, None], np.argsort(LOST_LETTER * lost - words.seen, kind="stable")
+    # A lost letter makes the text no less right, so the best option keeps the belief of the word.
+    seen = (words.seen - LOST_LETTER * lost)[ranked]
+    options = np.array(kept, object).reshape(lost.shape)[ranked]
+    return words.with_columns(options=options, seen=seen - seen[:, :1] + words.seen[:, :1])
 
 
 @lru_cache(maxsize=8)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -27,11 +28,17 @@ class Spotter:
         self.networks, self.weights, self._judges = networks, weights, judges or Judges(weights.judges)
 
     def check(self, options: Options) -> None:
-        """Raises `BadOptionError` for a name that these weights do not know."""
+        """Raises `BadOptionError` for what these weights cannot do."""
         _check("detector", options.detectors, self.weights.detectors)
         _check("recognizer", options.recognizers, self.weights.recognizers)
         _check("fusion rule", (options.fusion,), FUSION_RULES)
         _check("preset", (options.preset,), PRESETS)
+        if (box := options.region) and not (
+            len(box) == 4 and 0 <= box[0] < box[2] < 2**31 and 0 <= box[1] < box[3] < 2**31
+        ):
+            raise BadOptionError(f"a region is X0,Y0,X1,Y1 in pixels, from its top left to its bottom right, not {box}")
+        if unknown := set(unicodedata.normalize("NFC", options.letters)) - set(self.weights.alphabet):
+            raise BadOptionError(f"these weights cannot write the letters {''.join(sorted(unknown))!r}")
 
     def spot(self, pictures: Pictures, options: Options, counts: Counter[str] | None = None) -> list[Page]:
         """Page 1 of no source, for each picture. Adds to `counts`: contours, stopped_early, crops, second_opinions."""

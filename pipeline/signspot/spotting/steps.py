@@ -22,7 +22,7 @@ from signspot.networks.weights import Weights
 from signspot.recognition.cascade import ALREADY_CUT, OUTLINED, Cascade, Recognizer
 from signspot.recognition.lexicon import shipped_lexicon
 from signspot.recognition.poses import headings, other_poses, usual_poses, without_parts
-from signspot.recognition.spelling import Speller
+from signspot.recognition.spelling import Speller, restricted
 from signspot.spotting import assemble
 from signspot.spotting.context import line_support
 from signspot.spotting.cover import best_cover
@@ -39,14 +39,15 @@ def spot(steps: Steps, pictures: Pictures) -> list[Page]:
         return steps.pose(pictures, outlines)
 
     count = len(pictures.sizes)
-    words = first_readings(pictures, np.arange(count))
+    regions, corners = steps.regions(pictures)
+    words = first_readings(regions, np.arange(count))
     turns = steps.turns(words, count)
-    upright = pictures.turned(turns)
+    upright = regions.turned(turns)
     if turns.any():  # the detectors see upright words best
         words = Table.join([words[turns[words.picture] == 0], first_readings(upright, np.flatnonzero(turns))])
     words = steps.choose(upright, words)
     words = steps.spell(words)
-    contours = turned_back(words, turns, pictures.sizes)
+    contours = turned_back(words, turns, regions.sizes) + corners[words.picture, None]
     return assemble.pages(
         pictures.sizes, turns, words.picture, contours, words.text.tolist(), words.confidence, pictures.colours
     )
@@ -62,13 +63,21 @@ class Steps:
     ) -> None:
         self._weights, self._judges, self._preset = weights, judges, PRESETS[options.preset]
         usual, caution = weights.thresholds, self._preset.caution
-        self._thresholds = usual
+        self._thresholds, self._options = usual, options
         detectors = tuple(detector_of(weights.members[name]) for name in weights.detectors if name in options.detectors)
         stop = replace(usual, sure_word=usual.sure_word * caution)
         self._looker = Looker(networks, detectors, stop, options.early_stop, counts)
         recognizers = tuple(Recognizer.of(weights.members[name], weights.alphabet) for name in options.recognizers)
         self._cascade = Cascade(networks, recognizers, usual.sure_reading * caution, self.framing, counts)
         self._speller = Speller(shipped_lexicon(), options.vocabulary)
+
+    def regions(self, pictures: Pictures) -> tuple[Pictures, np.ndarray]:
+        """The part of each picture that is to be read, and its top left. One that misses its picture is a pixel."""
+        if not self._options.region:
+            return pictures, np.zeros(pictures.sizes.shape, np.float32)
+        starts, stops = np.minimum(np.reshape(self._options.region, (2, 1, 2)), pictures.sizes)
+        missed = (starts == stops).any(1, keepdims=True)
+        return pictures.within(np.where(missed, (0, 0, 1, 1), np.hstack([starts, stops]))), starts.astype(np.float32)
 
     def outline(self, pictures: Pictures, chosen: np.ndarray) -> Table:
         """The outlines in the `chosen` pictures that are worth reading. Some are rivals, and some are no words."""
@@ -102,6 +111,7 @@ class Steps:
 
     def spell(self, words: Table) -> Table:
         """With each word's `text` and `confidence`, and without the illegible ones."""
+        words = restricted(words, self._options.letters) if self._options.letters else words
         order, starts = chain(words.picture, words.contour)
         words, follows = words[order], np.ones(len(words), bool)
         follows[starts] = False

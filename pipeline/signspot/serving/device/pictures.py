@@ -64,9 +64,16 @@ class DevicePictures:
     def turned(self, turns: np.ndarray) -> DevicePictures:
         if not turns.any():
             return self
-        places = zip(self._origins[0].tolist(), self.sizes.tolist(), turns.tolist(), strict=True)
-        pictures = [self._planes[:, at : at + w * h].view(3, h, w).rot90(turn, (1, 2)) for at, (w, h), turn in places]
-        return DevicePictures(pictures, self._device)
+        pairs = zip(self._each(), turns.tolist(), strict=True)
+        return DevicePictures([picture.rot90(turn, (1, 2)) for picture, turn in pairs], self._device)
+
+    def within(self, boxes: np.ndarray) -> DevicePictures:
+        pairs = zip(self._each(), boxes.tolist(), strict=True)
+        return DevicePictures([picture[:, y0:y1, x0:x1] for picture, (x0, y0, x1, y1) in pairs], self._device)
+
+    def _each(self) -> list[torch.Tensor]:
+        places = zip(self._origins[0].tolist(), self.sizes.tolist(), strict=True)
+        return [self._planes[:, at : at + w * h].view(3, h, w) for at, (w, h) in places]
 
     def _whole(self, pictures: np.ndarray, depths: np.ndarray | int) -> np.ndarray:
         sizes = self.sizes[pictures] >> np.reshape(depths, (-1, 1))
