@@ -51,6 +51,7 @@ class Reader:
         if self.threads < 1:
             raise BadOptionError(f"threads must be 1 or more, not {threads}")
         self.counts: Counter[str] = Counter()  # the work done so far: see `Spotter.spot`
+        self._under_way: list[None] = []  # an entry for each batch, of all callers
         self._counting, self._weights = threading.Lock(), Weights.open(weights)
         # Many pages go fastest with a core to each batch, and one page with all of them. Graphs load on first use.
         self._one_core = OnnxNetworks(self._weights, 1, device)
@@ -73,12 +74,16 @@ class Reader:
             raise BadImageError(result.error)
         return result
 
-    def read_all(self, sources: Source | Iterable[Source]) -> Iterator[Result]:
-        """A result for each image or page, in order. A bad input gives a `Failure` and stops nothing."""
-        abandoned = threading.Event()
+    def read_all(self, sources: Source | Iterable[Source], stop: threading.Event | None = None) -> Iterator[Result]:
+        """A result for each image or page, in order. A bad input gives a `Failure` and stops nothing.
+
+        Setting `stop`, from any thread, soon raises `CancelledError` here. It is also set when the reading ends.
+        """
+        abandoned = stop or threading.Event()
 
         def work(jobs: list[_Job], alone: bool) -> list[Result]:
-            return self._read_batch((self._all_cores if alone else self._one_core).until(abandoned), jobs)
+            networks = self._all_cores if alone and not self._under_way else self._one_core
+            return self._read_batch(networks.until(abandoned), jobs)
 
         try:
             yield from in_batches(work, ((job, job.page.pixels) for job in _jobs(as_many(sources))), self.threads)
@@ -87,7 +92,11 @@ class Reader:
 
     def _read_batch(self, networks: OnnxNetworks, jobs: list[_Job]) -> list[Result]:
         counts: Counter[str] = Counter()
-        results = read_batch(Spotter(networks, self._weights), [job.page for job in jobs], self.options, counts)
+        self._under_way.append(None)
+        try:
+            results = read_batch(Spotter(networks, self._weights), [job.page for job in jobs], self.options, counts)
+        finally:
+            self._under_way.pop()
         with self._counting:
             self.counts.update(counts)
         return [job.named(result) for job, result in zip(jobs, results, strict=True)]
