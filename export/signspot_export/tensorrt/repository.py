@@ -40,7 +40,7 @@ from signspot_export.tensorrt.profiles import profile_of
 from signspot_export.weights_folder import Models, write_weights
 
 GPU_STEPS = ("unbend", "decode")
-WEIGHTS = f"../{SPOTTER}/weights"  # from any model's folder
+WEIGHTS = f"../{SPOTTER}/1/weights"  # from any model's folder
 SIGN = ("PHỞ BÒ Hà Nội", "Cà phê sữa đá 25.000đ", "Open daily from 6:30 to 22:00", "ĐƯỜNG Nguyễn Huệ")
 
 
@@ -80,8 +80,8 @@ def write_repository(
         config.parameters["weights"].string_value = WEIGHTS
         write_model(out, config)
     write_model(out, read_config(TEMPLATES / protocol.PICTURE_MODEL / GPU_CONFIG))
-    shutil.copytree(floats.folder, out / SPOTTER / "weights", ignore=shutil.ignore_patterns("*.safetensors"))
-    halves, step = Weights.open(out / SPOTTER / "weights"), int(spotter.parameters["side_step"].string_value)
+    shutil.copytree(floats.folder, out / SPOTTER / WEIGHTS, ignore=shutil.ignore_patterns("*.safetensors"))
+    halves, step = Weights.open(out / SPOTTER / WEIGHTS), int(spotter.parameters["side_step"].string_value)
     feeds = _real_feeds(floats, calibration) if builder else {}
     for name in network_names(floats):
         config, graph = network_config(floats, name, GPU_CONFIG), to_half(onnx.load(floats.graph_path(name)))
