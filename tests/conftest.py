@@ -6,14 +6,17 @@ import pytest
 
 from signspot import Reader
 
-OUTSIDE = {"browser", "server"}  # fixtures, and marks, of the tests that start another program
+OUTSIDE = {"browser", "poppler", "server"}  # fixtures, and marks, of the tests that start another program
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="leave out the tests that need a browser or a server")
+    parser.addoption(
+        "--quick", action="store_true", help="leave out the tests that need a browser, a server or pdftotext"
+    )
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "poppler: runs pdftotext")
     config.addinivalue_line("markers", "server: starts a server of its own")
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from sign_files import SIGN
+from pdf_readers import pdfium_texts
+from sign_files import OTHER, SIGN, pages
 from signspot import export
 from signspot.cli.main import main
 
@@ -103,3 +104,16 @@ def test_a_line_that_is_no_result_is_named_before_anything_is_written(line, comm
     assert (main(command), Path("out.csv").exists()) == (2, False)
     said = capfd.readouterr().err
     assert "i.jsonl, line 2: not a result" in said or "i.jsonl is not UTF-8" in said
+
+
+def test_read_and_convert_write_the_same_searchable_pdf(signspot, write, tmp_path):
+    write("in/a.pdf", pages("PDF", SIGN.image, OTHER.image))
+    photo = write("in/b.jpg", OTHER.encode("JPEG"))
+    assert signspot("read", "in", "-o", "read.pdf").returncode == 0
+    signspot("read", "in", "-o", "index.jsonl")
+    signspot("convert", "index.jsonl", "--format", "pdf", "--output-dir", "out")
+    texts = {path.name: pdfium_texts(path) for path in [tmp_path / "read.pdf", *(tmp_path / "out").iterdir()]}
+    scan = ["PHỞ BÒ Open daily", "HOTEL"]
+    assert texts == {"read.pdf": [*scan, "HOTEL"], "a.pdf.pdf": scan, "b.jpg.pdf": ["HOTEL"]}
+    photo.unlink()
+    assert "b.jpg: the picture is gone" in signspot("convert", "index.jsonl", "-o", "blank.pdf").stderr

@@ -152,7 +152,7 @@ def test_paddle_labels(parse):
     assert labels[SHOP.source][1] == {"transcription": "BÒ", "points": points, "difficult": False}
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", [name for name in FORMATS if name != "pdf"])
 @pytest.mark.parametrize(
     "results", [[], [page_of("a\x1b[2J\n\t\udcff<.jpg", ["x\x07"]), page_of("b")]], ids=["none", "odd"]
 )

@@ -5,15 +5,14 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import BinaryIO
 
 from signspot.outputs import FORMATS, writer_type
 from signspot.outputs.files import OutputFolder, is_device, locked
 from signspot.outputs.photos import Photos
-from signspot.outputs.writer import Writer, printable
+from signspot.outputs.writer import Writer, printable, title_of
 from signspot_client import BadOptionError, Failure, Page, Result, SignspotError
 
 FORMAT_OF_SUFFIX = {
@@ -21,6 +20,7 @@ FORMAT_OF_SUFFIX = {
     ".csv": "csv",
     ".html": "html",
     ".htm": "html",
+    ".pdf": "pdf",
     ".hocr": "hocr",
     ".xml": "alto",
     ".cach": "paddle",
@@ -45,6 +45,8 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentG
 
 
 def format_from(args: argparse.Namespace) -> str:
+    if args.format == "pdf" and not (args.output or args.output_dir) and sys.stdout.isatty():
+        raise BadOptionError("a PDF would garble the terminal: give -o FILE.pdf")
     if args.format:
         return args.format
     if args.output:
@@ -73,26 +75,26 @@ def write_results(
     args: argparse.Namespace,
     results: Iterable[Result],
     sources: Sequence[str],
-    photos: Photos | None = None,
+    in_memory: Mapping[str, bytes] | None = None,
     save: Callable[[Result], None] | None = None,
 ) -> int:
     """Writes each result as it comes, and returns the exit status. `sources` are all that the results may have.
 
-    `save` takes the place of the output file or folder.
+    `in_memory` has those that cannot be opened again. `save` takes the place of the output file or folder.
     """
-    photos, kind, status = photos or Photos(), writer_type(format_from(args)), 0
+    photos, kind, status = Photos(in_memory, _warn_of_missing), writer_type(format_from(args)), 0
     with ExitStack() as stack:
         sinks = [_overlays(OutputFolder(args.draw, sources), photos)] if args.draw else []
         if save:
             sinks.append(save)
         elif args.output_dir:
-            sinks.append(_file_for_each_page(OutputFolder(args.output_dir, sources), kind, photos))
+            sinks.append(stack.enter_context(_files(OutputFolder(args.output_dir, sources), kind, photos)))
         else:
             file = sys.stdout.buffer
             if args.output:
                 stack.enter_context(claimed(args.output))
                 file = stack.enter_context(args.output.open("ab"))
-            sinks.append(stack.enter_context(_document(file, kind(sources[0] if len(sources) == 1 else None, photos))))
+            sinks.append(stack.enter_context(kind(sources[0] if len(sources) == 1 else None, photos).writing(file)))
         for result in results:
             if isinstance(result, Failure):
                 warn(f"{result.source}: {result.error}")
@@ -123,27 +125,31 @@ def warn(message: str) -> None:
     print(f"{wipe_progress_bar}signspot: {printable(message)}", file=sys.stderr)
 
 
+def _warn_of_missing(page: Page) -> None:
+    warn(f"{title_of(page)}: the picture is gone or has changed, so it is left blank")
+
+
 @contextmanager
-def _document(file: BinaryIO, writer: Writer) -> Iterator[Callable[[Result], None]]:
-    """A run that is interrupted still leaves a whole document, of the pages so far."""
+def _files(folder: OutputFolder, kind: type[Writer], photos: Photos) -> Iterator[Callable[[Result], None]]:
+    """A file for each page, or for each input if the format keeps its pages together."""
+    with ExitStack() as unfinished:
+        last: Page | None = None
+        write: Callable[[Result], None]
 
-    def write(text: str) -> None:
-        file.write(text.encode())
-        file.flush()
+        def save(result: Result) -> None:
+            nonlocal last, write
+            if not isinstance(result, Page):
+                return
+            if not (kind.whole_files and last and last.source == result.source and last.page < result.page):
+                unfinished.close()
+                number = 1 if kind.whole_files else result.page
+                file = unfinished.enter_context(folder.new_file(result.source, number, kind.suffix))
+                write = unfinished.enter_context(kind(result.source, photos).writing(file))
+            write(last := result)
+            if not kind.whole_files:
+                unfinished.close()
 
-    write(writer.start())
-    try:
-        yield lambda result: write(writer.add(result))
-    finally:
-        write(writer.end())
-
-
-def _file_for_each_page(folder: OutputFolder, kind: type[Writer], photos: Photos) -> Callable[[Result], None]:
-    def save(result: Result) -> None:
-        if isinstance(result, Page):
-            folder.save(result, kind.suffix, kind(result.source, photos).document([result]).encode())
-
-    return save
+        yield save
 
 
 def _overlays(folder: OutputFolder, photos: Photos) -> Callable[[Result], None]:

@@ -13,7 +13,6 @@ from signspot.cli.options import add_reading_arguments, limit_blas_threads, read
 from signspot.cli.output import add_output_arguments, claimed, format_from, with_plain_file_errors, write_results
 from signspot.index.json_lines import JsonLinesIndex
 from signspot.outputs.files import is_device
-from signspot.outputs.photos import Photos
 from signspot_client import BadOptionError, Failure, Page, Result
 from signspot_client.sources import MAX_BYTES
 
@@ -53,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
         # Results that scroll by on the terminal show progress by themselves.
         if sys.stderr.isatty() and len(unread) > 1 and (args.output or args.output_dir or not sys.stdout.isatty()):
             results = _with_progress(results, len(unread))
-        return write_results(args, results, sources, Photos(piped), index.add if index else None)
+        return write_results(args, results, sources, piped, index.add if index else None)
 
 
 def _sources(args: argparse.Namespace) -> list[str]:

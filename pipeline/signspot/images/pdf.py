@@ -23,13 +23,13 @@ _PDFIUM = threading.Lock()  # it must never run in two threads, even on differen
 
 
 def pdf_pages(data: bytes) -> list[Decoder]:
-    with _opened(data) as document:
+    with opened(data) as document:
         check_page_count(len(document))
         return [Decoder(partial(_render, data, index), partial(_pixels, data, index)) for index in range(len(document))]
 
 
 @contextmanager
-def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
+def opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
     """Anew for each page: an open document keeps all that it has parsed."""
     with _PDFIUM:
         try:
@@ -42,7 +42,7 @@ def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
 
 
 def _render(data: bytes, index: int) -> np.ndarray:
-    with _opened(data) as document:
+    with opened(data) as document:
         document.init_forms()  # or what was typed into a form is not drawn
         page = document[index]
         # PDFium's size is rounded up, so a scale a hair too large would add a row and blur a scan.
@@ -52,7 +52,7 @@ def _render(data: bytes, index: int) -> np.ndarray:
 
 
 def _pixels(data: bytes, index: int) -> int:
-    with _opened(data) as document:
+    with opened(data) as document:
         page = document[index]
         return round(math.prod(page.get_size()) * _scale(page) ** 2)
 

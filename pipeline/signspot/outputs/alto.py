@@ -19,6 +19,7 @@ START = """<?xml version="1.0" encoding="UTF-8"?>
 
 class AltoWriter(Writer):
     suffix = ".xml"
+    media_type = "application/xml"
 
     def start(self) -> str:
         return START.format(source=markup(self.only_source or ""))

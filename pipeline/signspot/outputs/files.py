@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count, takewhile
 from pathlib import Path, PurePath
+from typing import BinaryIO
 
 from signspot_client import BadOptionError, Page
 
@@ -50,15 +51,21 @@ class OutputFolder:
         folder.mkdir(parents=True, exist_ok=True)
 
     def save(self, page: Page, suffix: str, content: bytes) -> None:
+        with self.new_file(page.source, page.page, suffix) as file:
+            file.write(content)
+
+    @contextmanager
+    def new_file(self, source_name: str, page: int, suffix: str) -> Iterator[BinaryIO]:
         """Page 2 of a/b.pdf goes to a/b.pdf.page2 and the suffix. The file gets its name only when it is whole."""
-        source = _absolute(page.source)
+        source = _absolute(source_name)
         folder = self._folder.joinpath(*self._subfolders[source.parent])
         folder.mkdir(parents=True, exist_ok=True)
         name = os.fsencode(source.name)[:MAX_NAME_BYTES].decode(errors="ignore")
-        name += "" if page.page == 1 else f".page{page.page}"
+        name += "" if page == 1 else f".page{page}"
         draft = folder / f".{secrets.token_hex(8)}.new"
         try:
-            draft.write_bytes(content)
+            with draft.open("wb") as file:
+                yield file
             draft.replace(_claim(folder, name, suffix))
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(folder / f"{name}{suffix}")) from error

@@ -22,6 +22,7 @@ _IN_A_PROPERTY = str.maketrans({'"': "%22", ";": "%3B"})
 
 class HocrWriter(Writer):
     suffix = ".hocr"
+    media_type = "application/xhtml+xml"
 
     def start(self) -> str:
         return START

@@ -18,6 +18,7 @@ class CocoWriter(Writer):
     """In ASCII, since pycocotools opens a file in the system's encoding."""
 
     suffix = ".json"
+    media_type = "application/json"
 
     def __init__(self, only_source: str | None = None, photos: Photos | None = None) -> None:
         super().__init__(only_source, photos)

@@ -23,6 +23,7 @@ class TextWriter(Writer):
 
 class JsonLinesWriter(Writer):
     suffix = ".jsonl"
+    media_type = "application/x-ndjson"
 
     def add(self, result: Result) -> str:
         return json_line(result.to_dict())
@@ -30,6 +31,7 @@ class JsonLinesWriter(Writer):
 
 class CsvWriter(Writer):
     suffix = ".csv"
+    media_type = "text/csv"
     COLUMNS = ("source", "page", "line", "text", "confidence", "left", "top", "right", "bottom", "block", "row")
 
     def start(self) -> str:

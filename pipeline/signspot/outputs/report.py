@@ -36,6 +36,7 @@ START = """<!DOCTYPE html>
 
 class ReportWriter(Writer):
     suffix = ".html"
+    media_type = "text/html"
 
     def start(self) -> str:
         style, script = (Path(__file__).with_suffix(suffix).read_text("utf-8") for suffix in (".css", ".js"))

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import html
+import io
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO
 
 from signspot.outputs.photos import Photos
 from signspot_client import Block, Failure, Page, Result
@@ -18,6 +21,8 @@ class Writer:
     """Makes one document piece by piece, so that a long run is written as it goes."""
 
     suffix: str
+    media_type = "text/plain"
+    whole_files = False  # an output folder gets one for each input, not for each page
 
     def __init__(self, only_source: str | None = None, photos: Photos | None = None) -> None:
         """`only_source` is the input, if the document has just one."""
@@ -36,8 +41,25 @@ class Writer:
     def end(self) -> str:
         return ""
 
-    def document(self, results: Iterable[Result]) -> str:
-        return "".join([self.start(), *map(self.add, results), self.end()])
+    @contextmanager
+    def writing(self, file: IO[bytes]) -> Iterator[Callable[[Result], None]]:
+        """Gives a function that writes a result. A run that is interrupted still leaves a whole document."""
+
+        def write(text: str) -> None:
+            file.write(text.encode())
+            file.flush()
+
+        write(self.start())
+        try:
+            yield lambda result: write(self.add(result))
+        finally:
+            write(self.end())
+
+    def document(self, results: Iterable[Result]) -> bytes:
+        with self.writing(file := io.BytesIO()) as write:
+            for result in results:
+                write(result)
+        return file.getvalue()
 
     def page(self, page: Page) -> str:
         raise NotImplementedError

@@ -8,6 +8,7 @@ from pathlib import Path
 from PIL import ImageFont
 
 FONT_PATH = Path(__file__).with_name("BeVietnamPro-SemiBold.ttf")
+INVISIBLE_PATH = Path(__file__).with_name("invisible.ttf")  # see make_invisible.py
 _STAND_INS = str.maketrans({"№": "No", "™": "TM"})
 
 

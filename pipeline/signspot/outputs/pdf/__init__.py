@@ -1,0 +1,1 @@
+"""Searchable PDF: each picture, with invisible text over its words."""

@@ -1,0 +1,82 @@
+"""The parts of a searchable PDF. Only one is in memory at a time."""
+
+from __future__ import annotations
+
+import io
+from pathlib import Path
+
+import pikepdf
+
+from signspot.images.formats import is_pdf
+from signspot.outputs.pdf.font import InvisibleFont
+from signspot.outputs.pdf.originals import original_of
+from signspot.outputs.pdf.pictures import add_picture
+from signspot.outputs.pdf.text_layer import add_text
+from signspot.outputs.photos import Photos
+from signspot_client import BadImageError, Page
+
+MAX_BYTES = 4 * 2**20  # of pictures in one part
+MAX_PAGES = 200
+VERSION = "1.5"  # the first in which any span may state its text
+
+
+class Part:
+    def __init__(self, pdf: pikepdf.Pdf) -> None:
+        self.pdf, self.font = pdf, InvisibleFont(pdf)
+
+    def take(self, page: Page) -> bool:
+        """Adds the page, if it belongs in this part."""
+        raise NotImplementedError
+
+    def save(self, path: Path) -> None:
+        with self.pdf:
+            self.font.complete()
+            self.pdf.save(path, min_version=VERSION, fix_metadata_version=False, encryption=self.pdf.is_encrypted)
+
+
+class PicturePart(Part):
+    """New pages, one for each picture."""
+
+    def __init__(self, photos: Photos) -> None:
+        super().__init__(pikepdf.new())
+        self._photos, self._bytes_held = photos, 0
+
+    def take(self, page: Page) -> bool:
+        if self._bytes_held >= MAX_BYTES or len(self.pdf.pages) >= MAX_PAGES:
+            return False
+        sheet = add_picture(self.pdf, page, self._photos)
+        add_text(self.pdf, sheet.page, self.font, page, sheet.from_pixels)
+        self._bytes_held += sheet.bytes_held
+        return True
+
+
+class DocumentPart(Part):
+    """A whole PDF input. Its pages stay as they are, and those with a result get text."""
+
+    def __init__(self, source: str, data: bytes) -> None:
+        super().__init__(pikepdf.open(io.BytesIO(data)))
+        self._source, self._data, self._last = source, data, 0
+        self._sheets = list(self.pdf.pages)
+
+    @classmethod
+    def starting_with(cls, page: Page, photos: Photos) -> DocumentPart | None:
+        """None unless the page's source is a PDF that can be kept."""
+        if not is_pdf(data := photos.content(page.source)):
+            return None
+        try:
+            part = cls(page.source, data)
+        except (pikepdf.PdfError, pikepdf.PasswordError):
+            return None
+        return part if part.take(page) else None
+
+    def take(self, page: Page) -> bool:
+        if page.source != self._source or not self._last < page.page <= len(self._sheets):
+            return False
+        try:
+            original = original_of(self._data, page)
+        except BadImageError:
+            return False
+        if original:
+            add_text(self.pdf, self._sheets[page.page - 1], self.font, page, *original)
+            self._last = page.page
+        return original is not None
