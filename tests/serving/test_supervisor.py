@@ -19,7 +19,7 @@ from pictures import render
 from signspot.serving import preflight
 from signspot.serving.local import HOST, LocalServer, free_ports, wait_until
 from signspot.serving.triton import http_request
-from signspot_client import Client, DeadlineError, Failure, SignspotError, UnavailableError
+from signspot_client import Client, DeadlineError, Failure, SignspotError, UnavailableError, connection
 
 pytestmark = pytest.mark.server
 
@@ -131,6 +131,23 @@ def test_sigterm_finishes_accepted_requests_and_leaves_nothing(photos, pages, tm
         assert "unfinished" not in server.log
         assert all(map(gone, processes))
         assert shared_memory(server) == []
+
+
+def test_a_silent_connection_is_given_up(small_server, photos, monkeypatch):
+    """With the client's waits for pings cut to a second. gRPC's own minute would run into the deadline."""
+    options = [(name, 1000 if value == 15_000 else value) for name, value in connection.CHANNEL_OPTIONS]
+    monkeypatch.setattr(connection, "CHANNEL_OPTIONS", options)
+    frozen = [psutil.Process(small_server.process.pid), small_server.processes()[0]]
+    with Client(small_server.endpoint, timeout=30, retry_for=0) as client:
+        client.read(photos[3])
+        try:
+            for process in frozen:
+                process.suspend()
+            with pytest.raises(UnavailableError):
+                client.read(photos[3])
+        finally:
+            for process in reversed(frozen):
+                process.resume()
 
 
 def test_with_one_of_two_servers_killed_no_image_is_lost(server, photos, pages, tmp_path):

@@ -110,7 +110,8 @@ class Triton:
 
     def watch_models(self) -> None:
         """Call once the models have loaded: `intact` then covers their processes too."""
-        self._models = psutil.Process(self._process.pid).children()
+        server = psutil.Process(self._process.pid)
+        self._models = [server, *server.children()]
 
     @property
     def intact(self) -> bool:
