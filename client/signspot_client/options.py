@@ -13,7 +13,7 @@ class Options:
 
     crops: bool = False  # each image is one word
     detectors: tuple[str, ...] = ("ctnet", "db")
-    recognizers: tuple[str, ...] = ("svtr", "abinet")  # later ones are asked only where earlier ones are unsure
+    recognizers: tuple[str, ...] = ("line", "svtr", "abinet")  # later ones are asked where earlier ones are unsure
     fusion: str = "reading"
     early_stop: bool = True
     preset: str = "balanced"

@@ -46,6 +46,7 @@ def test_weights_for_whole_lines_keep_their_spaces(folder, monkeypatch):
             "votes": ones,
             "upside_down": 0 * ones,
             "cut": ones < 0,
+            "promising": ones > 0,
         }
         return Table(picture=chosen, contour=from_box(205, 168, 435, 228)[None], detector=chosen, **columns)
 

@@ -24,7 +24,7 @@ def spell(*words, vocabulary=()):
     options, seen = np.full((len(words), 2), "", object), np.full((len(words), 2), -np.inf)
     for row, word in enumerate(words):
         options[row, : len(word)], seen[row, : len(word)] = list(word), np.log(list(word.values()))
-    line = Table(picture=np.zeros(len(words), int), options=options, seen=seen)
+    line = Table(picture=np.zeros(len(words), int), options=options, seen=seen, on_line=np.zeros(seen.shape))
     return " ".join(Speller(shipped_lexicon(), vocabulary).spell(line, np.arange(len(words)) > 0).text)
 
 

@@ -106,21 +106,20 @@ def test_results_are_given_before_the_callers_own_error(reader):
 
 
 def test_work_stops_at_the_next_network_once_the_caller_has_left(monkeypatch):
-    plain, left, outcomes = OnnxNetworks.run, threading.Event(), []
+    plain, started, left, outcomes = OnnxNetworks.run, threading.Event(), threading.Event(), []
 
     def held_up(networks, name, **inputs):
-        if name == "trunk" and inputs["image"].min() < 255 * inputs["image"].all():
-            left.wait(60)
-            try:
-                return plain(networks, name, **inputs)
-            except CancelledError:
-                outcomes.append("cancelled")
-                raise
-        return plain(networks, name, **inputs)
+        started.set()
+        left.wait(60)
+        try:
+            return plain(networks, name, **inputs)
+        except CancelledError:
+            outcomes.append("cancelled")
+            raise
 
     def frames():
         yield np.full((64, 64, 3), 200, np.uint8)
-        time.sleep(0.2)
+        started.wait(60)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(OnnxNetworks, "run", held_up)
@@ -151,3 +150,10 @@ def test_a_forked_worker_reads_with_its_parents_reader_or_a_new_one():
     assert answers.get(timeout=120) == [wanted] * 5
     worker.join(60)
     assert worker.exitcode == 0
+
+
+def test_another_thread_can_stop_a_reading(reader):
+    stop = threading.Event()
+    stop.set()
+    with pytest.raises(CancelledError):
+        list(reader.read_all(SIGNS[:1], stop))

@@ -222,7 +222,7 @@ def test_blur_lowers_confidence(reader):
 def test_a_crop_is_not_cut_down_to_a_part_that_reads_better(monkeypatch):
     picture = render([Text("HOTEL", 110, 36), Text("mini", 262, 36, colour="lightgrey")], (330, 72))
     part = Table(picture=np.zeros(1, int), contour=picture.contours[:1], upside_down=np.zeros(1))
-    monkeypatch.setattr("signspot.spotting.steps.outline_crops", lambda *_: part)
+    monkeypatch.setattr("signspot.spotting.crop_steps.outline_crops", lambda *_: part)
     weights = Weights.open()
     weights = replace(weights, thresholds=replace(weights.thresholds, crop_reads_well=2))
     (page,) = Spotter(OnnxNetworks(weights), weights).spot(HostPictures([picture.array]), Options(crops=True))

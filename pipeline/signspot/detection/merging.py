@@ -25,10 +25,12 @@ def standing(outlines: Table) -> np.ndarray:
     return outlines.score * (1 - CUT_PENALTY * outlines.cut) * clarity(outlines) ** SMALL_PENALTY
 
 
-def worth_reading(looker: Looker, outlines: Table) -> Table:
+def merged_outlines(looker: Looker, outlines: Table) -> Table:
+    """With whether each is `promising` enough to be read on its own account."""
     merged = merge_agreeing(outlines[outlines.score > looker.thresholds.worth_merging])
     trust = np.array([detector.trust if looker.staged else 1 for detector in looker.detectors])[merged.detector]
-    return merged[np.maximum(standing(merged), merged.votes / 2) * trust > looker.thresholds.worth_reading]
+    promise = np.maximum(standing(merged), merged.votes / 2) * trust
+    return merged.with_columns(promising=promise > looker.thresholds.worth_reading)
 
 
 def merge_agreeing(outlines: Table) -> Table:

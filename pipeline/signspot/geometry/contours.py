@@ -91,14 +91,17 @@ def aspects(contours: np.ndarray) -> np.ndarray:
     return lengths(contours) / np.maximum(heights(contours), 1e-3)
 
 
-def section(contour: np.ndarray, start: float, stop: float) -> np.ndarray:
-    """The part of one contour between two shares of its length."""
-    at, knots = np.linspace(start, stop, EDGE_POINTS), np.linspace(0, 1, EDGE_POINTS)
-    top, bottom = (np.stack([np.interp(at, knots, axis) for axis in edge.T], 1) for edge in edges(contour))
-    return from_edges(top, bottom)
+def sections(contours: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """The part of each contour (n, 32, 2) between two shares of its length, which may lie past its ends."""
+    at = (starts[:, None] + (stops - starts)[:, None] * np.linspace(0, 1, EDGE_POINTS)) * (EDGE_POINTS - 1)
+    knots = at.astype(int).clip(0, EDGE_POINTS - 2)
+    shares = np.float32(np.hstack([at - knots, (at - knots)[:, ::-1]]))[..., None]
+    rows, points = POINTS * np.arange(len(contours))[:, None], contours.reshape(-1, 2)
+    before, after = (points.take(rows + np.hstack([k, POINTS - 1 - k[:, ::-1]]), 0) for k in (knots, knots + 1))
+    return before + (after - before) * shares
 
 
-def padded(contours: np.ndarray, across: float, along: float) -> np.ndarray:
+def padded(contours: np.ndarray, across: float, along: float = 0) -> np.ndarray:
     """With a share of their height added above and below, and a share of their length at each end."""
     top, bottom = edges(contours)
     chords = top[..., -1:, :] - top[..., :1, :]

@@ -22,6 +22,7 @@ class Table:
     cut: np.ndarray  # it touches a side of its view that lies inside the picture
     detector: np.ndarray  # the place, among those chosen, of the one that found it
     votes: np.ndarray  # the total standing of the outlines that were merged into it
+    promising: np.ndarray  # it is worth reading, whatever lies around it
 
     # Recognition
     subject: np.ndarray  # the poses of one outline share this number
@@ -29,7 +30,12 @@ class Table:
     opinions: np.ndarray  # (n, recognizers): None, or log-probabilities (steps, classes)
     options: np.ndarray  # (n, OPTIONS): what it may say, likeliest first, then ""
     seen: np.ndarray  # (n, OPTIONS): each option's mean log-likelihood under the recognizers, then -inf
-    likelihood: np.ndarray  # of the first option; 0 if that is no text at all
+    on_line: np.ndarray  # (n, OPTIONS): its likelihood under a line reader alone, or 0 if none has read the word
+    parted: np.ndarray  # how sure a line reader is of the spaces around it, or 0
+    inner: np.ndarray  # (n, 2, 2): the middles of its first and last letters, for a line reader's own words
+    outlined: np.ndarray  # 1 if a detector found it, and 0 if only a line reader did
+    explained: np.ndarray  # the share of it that a line reader is sure holds other words
+    likelihood: np.ndarray  # of the first option; 0 if that is no text that can be read
 
     # Judging
     support: np.ndarray  # how good the best word is that comes just before or after it

@@ -26,6 +26,7 @@ class Thresholds:
     sure_outline: float  # an outline that scores more steers the closer looks
     worth_merging: float  # an outline that scores less has no say at all...
     worth_reading: float  # ...and a merged one that scores less is not read
+    sure_on_line: float  # a word that its line reads this surely is shown to no other recognizer
     maybe_turned: float  # the stages' belief that a word is upside down, above which that is tried
     reads_well: float  # a reading this likely is tried in no other pose...
     crop_reads_well: float  # ...nor is a word crop that reads this well as it is framed

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from signspot.geometry.overlaps import ranks
 from signspot.recognition.alphabet import BLANK
 
 DOUBT = np.log(0.02)  # a runner-up less likely than this suggests no other reading
+SURE_BLANK = np.log(0.998)
 MAX_CHANGES = 6
 MAX_PAIRED_CHANGES = 4
 IMPOSSIBLE = -60.0
@@ -30,6 +32,11 @@ class Decoding:
 
     def __init__(self, letters: str) -> None:
         self._points, self._classes = _code_tables(letters)
+        self.space = letters.find(" ") + 1
+
+    def needed_steps(self, log_probs: np.ndarray) -> np.ndarray:
+        """Which steps (words, steps) tell anything. Scoring is quicker without the others."""
+        return np.ones(log_probs.shape[:2], bool)
 
     def best_texts(self, log_probs: np.ndarray) -> list[str]:
         return self._texts(log_probs.argmax(2))
@@ -103,6 +110,11 @@ class Slots(Decoding):
 class Ctc(Decoding):
     """A letter may span several steps, and blanks lie anywhere."""
 
+    def needed_steps(self, log_probs: np.ndarray) -> np.ndarray:
+        """One of each run of sure blanks."""
+        blank = log_probs[..., BLANK] > SURE_BLANK
+        return ~blank | _differs(blank)
+
     def _written(self, paths: np.ndarray) -> np.ndarray:
         return (paths != BLANK) & _differs(paths)
 
@@ -133,6 +145,12 @@ def _differs(paths: np.ndarray) -> np.ndarray:
     differs = np.ones(paths.shape, bool)
     differs[:, 1:] = paths[:, 1:] != paths[:, :-1]
     return differs
+
+
+def as_opinions(steps: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """`steps` (total, classes) as a column, with so many of them in each row."""
+    spans = pairwise([0, *counts.cumsum().tolist()])
+    return np.fromiter((steps[start:stop] for start, stop in spans), object, len(counts))
 
 
 def firsts(words: np.ndarray, texts: Sequence[str]) -> np.ndarray:

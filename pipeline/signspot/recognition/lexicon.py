@@ -14,10 +14,11 @@ from typing import NamedTuple
 import numpy as np
 
 from signspot.networks.weights import SHIPPED
-from signspot.recognition.alphabet import TONES
+from signspot.recognition.alphabet import TONES, UNKNOWN
 
 PATH = SHIPPED / "lexicon.npz"
 COMMON = 3.0  # once in a million words
+PUNCTUATION = string.punctuation + "–—‘’“”«»…•"
 CACHED_TEXTS = 20_000
 STEPS = 20  # values are stored as bytes, in twentieths
 
@@ -34,12 +35,17 @@ _DIGIT = re.compile(r"\d")
 @lru_cache(CACHED_TEXTS)
 def key_of(text: str) -> str:
     """The form under which a word is listed."""
-    key = text.lower().strip(string.punctuation)
+    key = text.lower().strip(PUNCTUATION)
     return key[:-2] + _TONE_ON_GLIDE.get(key[-2:], key[-2:])
 
 
 def lengths_of(items: Sequence[Sized] | np.ndarray) -> np.ndarray:
     return np.fromiter(map(len, items), int, len(items))
+
+
+def known_shares(texts: Iterable[str]) -> np.ndarray:
+    """The share of each text's letters that are in the alphabet; 0 for no text."""
+    return np.array([1 - text.count(UNKNOWN) / len(text) if text else 0 for text in texts], float)
 
 
 def has_digit(text: str) -> bool:

@@ -20,7 +20,7 @@ SAME_LENGTH = 0.2  # a stack this near to the length of its tallest piece is a p
 
 
 def usual_poses(outlines: Table) -> Table:
-    """Each outline as it most likely runs, and a `subject` number that its other poses will share.
+    """Each outline as it most likely runs, with no line read yet.
 
     A level word is taken to run to the right, whatever the detector thinks, and a squat one to be level.
     """
@@ -35,7 +35,9 @@ def usual_poses(outlines: Table) -> Table:
     return outlines.with_columns(
         contour=np.where(flip[:, None, None], half_turn(contours), contours),
         upside_down=upside_down,
-        subject=np.arange(len(outlines)),
+        parted=np.zeros(len(outlines)),
+        explained=np.zeros(len(outlines)),
+        outlined=np.ones(len(outlines)),
         stack=np.full(len(outlines), None),
     )
 
@@ -60,7 +62,8 @@ def other_poses(pictures: Pictures, usual: Table, rows: np.ndarray, thresholds: 
     same = np.abs(np.log(lengths(stacked.contour) / longer)) < SAME_LENGTH
     subject = np.where(same, stacked.subject, subjects + np.arange(len(stacked)))
     stacked = stacked.with_columns(subject=subject, upside_down=np.zeros(len(stacked)))
-    return Table.join([_reversed(doubtful), across, _reversed(across), stacked])
+    others = Table.join([_reversed(doubtful), across, _reversed(across), stacked])
+    return others.with_columns(parted=np.zeros(len(others)))
 
 
 def without_parts(others: Table, usual: Table) -> Table:

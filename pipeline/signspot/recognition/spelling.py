@@ -16,6 +16,7 @@ NEAR_TIE = 4.0  # log-likelihood; an option further behind the best is never cho
 FREQUENCY_WEIGHT = 1.0
 NEIGHBOUR_WEIGHT = 1.2
 LOST_LETTER = 5.0  # log-likelihood; so an O that may well be a 0 becomes one, and is not left out
+LINE_WEIGHT = 5.0
 UNLISTED_ZIPF = 1.5
 NUMBER_ZIPF = 5.0  # digits are as plausible as a common word, so that "10" does not turn into "lo"
 OWN_WORD_ZIPF = 8.0
@@ -62,6 +63,8 @@ class Speller:
         beliefs = shares(scores + support)
         best = np.lexsort((-beliefs * eligible, word))[starts]
         alike = keys == keys[best][word]
+        # A word alone often cannot show its letter case, nor whether a stop is its own. Its line can.
+        best = np.lexsort((-np.where(alike, seen + LINE_WEIGHT * words.on_line[cells], -np.inf), word))[starts]
         likelihood = total(np.exp(seen) * alike).clip(max=1)
         return Spelled(np.array(texts, object)[best], total(beliefs * alike), likelihood, zipf[best], support[best])
 
@@ -96,7 +99,9 @@ def restricted(words: Table, letters: str) -> Table:
     # A lost letter makes the text no less right, so the best option keeps the belief of the word.
     seen = (words.seen - LOST_LETTER * lost)[ranked]
     options = np.array(kept, object).reshape(lost.shape)[ranked]
-    return words.with_columns(options=options, seen=seen - seen[:, :1] + words.seen[:, :1])
+    return words.with_columns(
+        options=options, seen=seen - seen[:, :1] + words.seen[:, :1], on_line=words.on_line[ranked]
+    )
 
 
 @lru_cache(maxsize=8)

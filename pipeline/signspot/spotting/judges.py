@@ -18,6 +18,8 @@ from signspot.spotting.context import wholes_and_fragments
 
 Evidence = dict[str, np.ndarray]
 
+ON_LINES = " on lines"  # ends the name of a judge of outlines that a line reader has seen
+
 
 @dataclass
 class Judges:
@@ -57,6 +59,7 @@ def pose_evidence(poses: Table, usual: np.ndarray, framed: bool) -> Evidence:
         "framed": np.full(len(poses), framed),
         "as_framed": usual & framed,
         "rightward": headings(poses)[:, 0],
+        "with_the_rest": _picture_means(poses, merit * traits.plausible, poses.score * usual) * (2 * usual - 1),
         "upside_down": poses.upside_down,
         "support": poses.support,
     }
@@ -66,7 +69,19 @@ def outline_evidence(words: Table, overlaps: Overlaps, staged: np.ndarray) -> Ev
     """For the question: does this outline mark exactly one word? `staged` says which detectors have the stages."""
     lexicon = shipped_lexicon()
     several, fragment = wholes_and_fragments(words, overlaps, lexicon)
-    return _reading_evidence(words, lexicon.traits(words.options[:, 0])) | {
+    traits = lexicon.traits(words.options[:, 0])
+    on_line = words.on_line[:, 0] * words.parted * (words.likelihood > 0)
+    in_print = _picture_means(words, on_line, words.score * (traits.letters > 1)) ** 2
+    evidence = _reading_evidence(words, traits) | {
+        "on_line": on_line,
+        "sure_on_line": on_line**8,
+        "lone_on_line": on_line * (traits.letters <= 1),
+        "symbol_on_line": on_line * (traits.letters == 0),
+        "unoutlined": 1 - words.outlined,
+        "unoutlined_on_line": on_line**2 * (1 - words.score),
+        "unoutlined_flanked": words.support * words.likelihood * (1 - words.score),
+        "off_line": (words.parted == 0) * in_print.astype(bool),
+        "explained": words.explained,
         "kernel": words.kernel,
         "votes": np.minimum(words.votes - words.score, 1),
         "cut": words.cut,
@@ -75,6 +90,8 @@ def outline_evidence(words: Table, overlaps: Overlaps, staged: np.ndarray) -> Ev
         "several": several,
         "fragment": fragment,
     }
+    # The same evidence means more or less in print, where nearly all that is outlined is text, than in a street.
+    return evidence | {f"{name} in print": column * in_print for name, column in evidence.items()}
 
 
 def text_evidence(words: Table, spelled: Spelled) -> Evidence:
@@ -89,6 +106,11 @@ def text_evidence(words: Table, spelled: Spelled) -> Evidence:
         "small": np.log(np.clip(heights(words.contour) / 16, 0.1, 1)),
         "outline": _logit(words.chance),
     }
+
+
+def _picture_means(words: Table, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each word, the weighted mean over its picture. That of a picture with few words leans towards 0."""
+    return (np.bincount(words.picture, values * weights) / (np.bincount(words.picture, weights) + 1))[words.picture]
 
 
 def _logit(chances: np.ndarray) -> np.ndarray:

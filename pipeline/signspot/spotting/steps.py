@@ -9,34 +9,39 @@ from dataclasses import replace
 import numpy as np
 
 from signspot.detection.look import Looker, detector_of
-from signspot.detection.merging import worth_reading
+from signspot.detection.merging import merged_outlines
 from signspot.detection.presets import PRESETS
-from signspot.detection.rounds import outline, outline_crops
-from signspot.geometry.contours import from_quads, lengths, section
+from signspot.detection.rounds import outline
+from signspot.geometry.contours import lengths, sections
 from signspot.geometry.overlaps import RIVAL_COVER, Overlaps, ranks
 from signspot.geometry.pictures import Pictures
 from signspot.geometry.table import Table
 from signspot.layout.lines import chain
 from signspot.networks.interface import Networks
 from signspot.networks.weights import Weights
-from signspot.recognition.cascade import ALREADY_CUT, OUTLINED, Cascade, Recognizer
-from signspot.recognition.lexicon import shipped_lexicon
+from signspot.recognition.cascade import ALREADY_CUT, OUTLINED, Cascade
+from signspot.recognition.lexicon import known_shares, lengths_of, shipped_lexicon
+from signspot.recognition.opinions import Recognizer, unread
 from signspot.recognition.poses import headings, other_poses, usual_poses, without_parts
 from signspot.recognition.spelling import Speller, restricted
 from signspot.spotting import assemble
 from signspot.spotting.context import line_support
 from signspot.spotting.cover import best_cover
-from signspot.spotting.judges import Judges, outline_evidence, pose_evidence, text_evidence
+from signspot.spotting.judges import ON_LINES, Judges, outline_evidence, pose_evidence, text_evidence
+from signspot.spotting.line_reading import read_lines
 from signspot.spotting.orientation import needed_turns, turned_back
 from signspot_client import Options, Page
+
+PARTLY_KNOWN = 0.3  # the most confidence in a word with a letter from outside the alphabet, which cannot be right
 
 
 def spot(steps: Steps, pictures: Pictures) -> list[Page]:
     """A page for each picture, which does not depend on the others."""
 
     def first_readings(pictures: Pictures, chosen: np.ndarray) -> Table:
-        outlines = steps.outline(pictures, chosen)
-        return steps.pose(pictures, outlines)
+        words = steps.outline(pictures, chosen)
+        words = steps.read_lines(pictures, words)
+        return steps.pose(pictures, words)
 
     count = len(pictures.sizes)
     regions, corners = steps.regions(pictures)
@@ -68,7 +73,11 @@ class Steps:
         stop = replace(usual, sure_word=usual.sure_word * caution)
         self._looker = Looker(networks, detectors, stop, options.early_stop, counts)
         recognizers = tuple(Recognizer.of(weights.members[name], weights.alphabet) for name in options.recognizers)
-        self._cascade = Cascade(networks, recognizers, usual.sure_reading * caution, self.framing, counts)
+        self._cascade = Cascade(
+            networks, recognizers, usual.sure_reading * caution, usual.sure_on_line * caution, self.framing, counts
+        )
+        in_words = not options.crops and not weights.whole_lines  # or there are no lines to part into words
+        self._line_readers = [index for index, each in enumerate(recognizers) if each.reads_lines and in_words]
         self._speller = Speller(shipped_lexicon(), options.vocabulary)
 
     def regions(self, pictures: Pictures) -> tuple[Pictures, np.ndarray]:
@@ -80,13 +89,20 @@ class Steps:
         return pictures.within(np.where(missed, (0, 0, 1, 1), np.hstack([starts, stops]))), starts.astype(np.float32)
 
     def outline(self, pictures: Pictures, chosen: np.ndarray) -> Table:
-        """The outlines in the `chosen` pictures that are worth reading. Some are rivals, and some are no words."""
-        return worth_reading(self._looker, outline(self._looker, pictures, chosen, self._preset))
+        """The outlines in the `chosen` pictures. Some are rivals, and some are no words."""
+        return merged_outlines(self._looker, outline(self._looker, pictures, chosen, self._preset))
 
-    def pose(self, pictures: Pictures, outlines: Table) -> Table:
-        """Each outline read in its best pose, with the `chance` that this is right."""
-        usual = self._read(pictures, usual_poses(outlines))
-        others = self._read(pictures, self._other_poses(pictures, usual))
+    def read_lines(self, pictures: Pictures, outlines: Table) -> Table:
+        """The outlines in their usual poses, and the words of the lines that they form."""
+        words = unread(self._cascade.recognizers, usual_poses(outlines))
+        if not self._line_readers:
+            return words[words.promising]
+        return read_lines(self._cascade, self._line_readers[0], pictures, words)
+
+    def pose(self, pictures: Pictures, words: Table) -> Table:
+        """Each word read in its best pose, with the `chance` that this is right."""
+        usual = self._read(pictures, words.with_columns(subject=np.arange(len(words))))
+        others = self._read(pictures, unread(self._cascade.recognizers, self._other_poses(pictures, usual)))
         poses = Table.join([usual, without_parts(others, usual)])
         poses = poses.with_columns(support=line_support(poses))
         evidence = pose_evidence(poses, np.arange(len(poses)) < len(usual), self.framing is ALREADY_CUT)
@@ -100,7 +116,7 @@ class Steps:
     def choose(self, pictures: Pictures, rivals: Table) -> Table:
         """The outlines that mark words. Only the likely winners get every opinion, and are then judged again."""
         overlaps, detectors = Overlaps.among(rivals.picture, rivals.contour), self._looker.detectors
-        judge = "+".join(dict.fromkeys(detector.judge for detector in detectors))
+        judge = "+".join(dict.fromkeys(detector.judge for detector in detectors)) + ON_LINES * bool(self._line_readers)
         staged = np.array([detector.has_stages for detector in detectors])
         ink = lengths(rivals.contour)
         for least in (self._thresholds.worth_second_opinion, self._thresholds.word):
@@ -117,9 +133,9 @@ class Steps:
         follows[starts] = False
         spelled = self._speller.spell(words, follows)
         words = words.with_columns(text=spelled.text)
-        words = words.with_columns(
-            confidence=self._judges.chance(self.text_judge, words, text_evidence(words, spelled))
-        )
+        confidence = self._judges.chance(self.text_judge, words, text_evidence(words, spelled))
+        known = known_shares(words.text)
+        words = words.with_columns(confidence=confidence * np.where(known < 1, known * PARTLY_KNOWN, 1))
         return self._as_reported(words[words.text != ""])
 
     def _read(self, pictures: Pictures, poses: Table) -> Table:
@@ -133,49 +149,13 @@ class Steps:
         return words if self._weights.whole_lines else split_at_spaces(words)
 
 
-class CropSteps(Steps):
-    """Each picture is one word, and its frame is the word's outline."""
-
-    framing, text_judge = ALREADY_CUT, "crop"
-
-    def outline(self, pictures: Pictures, chosen: np.ndarray) -> Table:
-        ones = np.ones(len(chosen))
-        return Table(picture=chosen, contour=_frames(pictures, chosen), score=ones, upside_down=0 * ones)
-
-    def turns(self, words: Table, pictures: int) -> np.ndarray:
-        return np.zeros(pictures, int)
-
-    def choose(self, pictures: Pictures, rivals: Table) -> Table:
-        return rivals.with_columns(contour=_frames(pictures, rivals.picture), chance=np.ones(len(rivals)))
-
-    def _read(self, pictures: Pictures, poses: Table) -> Table:
-        """No crop is dropped, so each gets every opinion at once."""
-        return self._cascade.settle(pictures, super()._read(pictures, poses), np.arange(len(poses)))
-
-    def _other_poses(self, pictures: Pictures, usual: Table) -> Table:
-        """A crop that reads badly may also be loose, or hold a bent word."""
-        doubtful = np.flatnonzero(usual.likelihood < self._thresholds.crop_reads_well)
-        if not len(doubtful):
-            return usual[doubtful]
-        inside = outline_crops(self._looker, pictures, doubtful)
-        inside = usual[inside.picture].with_columns(contour=inside.contour)
-        return Table.join([other_poses(pictures, usual, doubtful, self._thresholds), inside])
-
-    def _as_reported(self, words: Table) -> Table:
-        return words
-
-
-def _frames(pictures: Pictures, chosen: np.ndarray) -> np.ndarray:
-    return from_quads(pictures.sizes[chosen, None] * np.array([[0, 0], [1, 0], [1, 1], [0, 1]]))
-
-
 def split_at_spaces(words: Table) -> Table:
     """An outline that turned out to hold several words is shared between them by their letters."""
     spaced = np.array([" " in text for text in words.text], bool)
     if not spaced.any():
         return words
     found = [(row, part) for row in np.flatnonzero(spaced).tolist() for part in re.finditer(r"\S+", words.text[row])]
-    contours = [section(words.contour[row], *np.divide(part.span(), len(part.string))) for row, part in found]
+    parts, spans = words[np.array([row for row, _ in found])], np.array([part.span() for _, part in found])
     texts = np.array([part[0] for _, part in found], object)
-    parts = words[np.array([row for row, _ in found])].with_columns(contour=np.stack(contours), text=texts)
+    parts = parts.with_columns(contour=sections(parts.contour, *spans.T / lengths_of(parts.text)), text=texts)
     return Table.join([words[~spaced], parts])

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from signspot.geometry.contour_fitting import contour_of
-from signspot.geometry.contours import heights, lengths, section
+from signspot.geometry.contours import heights, lengths, sections
 from signspot.geometry.pictures import unbend
 from signspot_training.datasets.labels import Label
 
@@ -33,5 +33,7 @@ def split_line(image: np.ndarray, line: Label) -> list[Label]:
         if np.abs(places - spaces).max() < LEEWAY / len(line.text) + DRIFT:
             starts, stops = inked[np.r_[0, cuts + 1]] - MARGIN, inked[np.r_[cuts, -1]] + 1 + MARGIN
             spans = zip(starts / width, stops / width, texts, strict=True)
-            return [Label(section(contour, start, stop), text) for start, stop, text in spans]
+            return [
+                Label(sections(contour[None], *np.array([[start], [stop]]))[0], text) for start, stop, text in spans
+            ]
     return [Label(line.points, "", ignored=True)]

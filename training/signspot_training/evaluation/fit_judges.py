@@ -7,13 +7,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
 
 from signspot.geometry.pictures import HostPictures
 from signspot.geometry.polygons import region
 from signspot.geometry.table import Table
 from signspot.networks.weights import Weights
+from signspot.recognition.lexicon import lengths_of
 from signspot.spotting import assemble
-from signspot.spotting.judges import Evidence, Judges
+from signspot.spotting.judges import ON_LINES, Evidence, Judges
 from signspot.spotting.spotter import Spotter
 from signspot_client import Options
 from signspot_training.evaluation.metrics import Tally, fold, lies_on_ignored, matches
@@ -23,6 +26,7 @@ Case = tuple[Evidence, np.ndarray]  # with each word's outcome: 1, 0, or NaN whe
 Outcomes = Callable[[Split, Path, Table], np.ndarray]
 
 RIDGE = 0.5
+MISREAD = 0.6  # how like a printed word a misreading of it is, at the least
 LEAST_CASES = 200
 TURNS = (
     0,
@@ -47,19 +51,24 @@ class _Recorder(Judges):
 
 
 def fit_judges(spotter: Spotter, splits: list[Split]) -> Weights:
-    """Outlines need splits with polygons, and `--crops` needs word crops. A judge with too few cases stays as it is."""
+    """Outlines need polygons or whole pages, and `--crops` needs word crops. With too few cases, a judge stays."""
     crops, photos = [s for s in splits if s.kind == "crop"], [s for s in splits if s.kind not in ("crop", "menu")]
     spotter = _refit(spotter, "pose", _cases(spotter, "pose", photos + crops, _says_a_label, turned=True))
-    spotter = Spotter(spotter.networks, fit_outline_judges(spotter, [s for s in splits if s.kind == "scene"]))
+    spotter = Spotter(spotter.networks, fit_outline_judges(spotter, [s for s in splits if s.kind in ("scene", "page")]))
     spotter = _refit(spotter, "text", _cases(spotter, "text", photos, _is_right))
     return _refit(spotter, "crop", _cases(spotter, "crop", crops, _is_right)).weights
 
 
 def fit_outline_judges(spotter: Spotter, splits: list[Split]) -> Weights:
-    """Each is named after the detectors that it suits."""
-    for judge in spotter.weights.judges:
-        if set(detectors := tuple(judge.split("+"))) <= set(spotter.weights.detectors):
-            spotter = _refit(spotter, judge, _cases(spotter, judge, splits, _is_located, Options(detectors=detectors)))
+    """Each is named after the detectors that it suits, and whether a line reader joins them."""
+    weights = spotter.weights
+    readers = tuple(name for name in Options().recognizers if name in weights.recognizers)
+    word_readers = tuple(name for name in readers if not weights.members[name].settings.get("reads_lines"))
+    for judge in weights.judges:
+        detectors, on_lines = tuple(judge.removesuffix(ON_LINES).split("+")), judge.endswith(ON_LINES)
+        if set(detectors) <= set(weights.detectors) and (readers != word_readers or not on_lines):
+            options = Options(detectors=detectors, recognizers=readers if on_lines else word_readers)
+            spotter = _refit(spotter, judge, _cases(spotter, judge, splits, _is_a_word, options))
     return spotter.weights
 
 
@@ -94,10 +103,21 @@ def _says_a_label(split: Split, path: Path, poses: Table) -> np.ndarray:
     return np.array([fold(text) in wanted if wanted else np.nan for text in poses.options[:, 0]], float)
 
 
-def _is_located(split: Split, path: Path, rivals: Table) -> np.ndarray:
-    labels, regions = split.labels[path], np.array([region(contour) for contour in rivals.contour], object)
-    hits = matches([label for label in labels if not label.ignored], regions).any(0)
-    return np.where(lies_on_ignored(regions, labels), np.nan, hits)
+def _is_a_word(split: Split, path: Path, rivals: Table) -> np.ndarray:
+    """By its outline where labels have one, and else by its text."""
+    labels, texts = split.labels[path], rivals.options[:, 0]
+    if split.kind == "scene":
+        regions = np.array([region(contour) for contour in rivals.contour], object)
+        hits = matches([label for label in labels if not label.ignored], regions).any(0)
+        return np.where(lies_on_ignored(regions, labels), np.nan, hits)
+    printed = list({word for line in labels for word in line.split()})
+    texts = [text.upper() if split.capitals else text for text in texts]
+    right = [bool(text.strip()) and all(part in printed for part in text.split()) for text in texts]
+    # A word with some letters misread is still worth keeping, though it proves nothing.
+    alike = cdist(texts, printed, scorer=Levenshtein.normalized_similarity) * (
+        lengths_of(texts)[:, None] >= lengths_of(printed)
+    )
+    return np.where(right, 1, np.where((alike > MISREAD).any(1), np.nan, 0))
 
 
 def _is_right(split: Split, path: Path, words: Table) -> np.ndarray:
