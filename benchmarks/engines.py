@@ -37,6 +37,22 @@ def run_engine(python: str, engine: str, files: list[Path], *flags: str) -> Run:
     return Run(**json.loads(output.splitlines()[-1]))
 
 
+def run_at_its_best(python: str, engine: str, files: list[Path], *flags: str) -> Run:
+    """The faster of one process on all the cores and, for many files, a process on each core with its share of them."""
+    together, cores = run_engine(python, engine, files, *flags), sorted(os.sched_getaffinity(0))
+    if "--singly" in flags or len(files) < len(cores):
+        return together
+
+    def on_one_core(index: int) -> Run:
+        os.sched_setaffinity(0, {cores[index]})  # of this thread, whose child inherits it
+        return run_engine(python, engine, files[index :: len(cores)], *flags)
+
+    with ThreadPoolExecutor(len(cores)) as pool:
+        runs = list(pool.map(on_one_core, range(len(cores))))
+    apart = Run(max(run.seconds for run in runs), sum(run.peak_mb for run in runs), together.texts)
+    return min(together, apart, key=lambda run: run.seconds)
+
+
 def rapidocr(crops: bool, upright: bool) -> Engine:
     """On OpenVINO, its fastest engine. It takes no PDF, so the pages are rendered for it."""
     os.environ["CI"] = "true"  # OpenVINO's telemetry stays off where this is set

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from engines import run_engine
+from engines import run_at_its_best, run_engine
 from PIL import Image, ImageDraw
 
 from signspot import find_images
@@ -85,7 +85,7 @@ def rows(photos: list[Path], crops: list[Path], peer: str, folder: Path, server:
     for job, (files, flags) in jobs.items():
         ours, theirs = (
             run_engine(sys.executable, "balanced", files, *flags),
-            run_engine(peer, "rapidocr", files, *flags),
+            run_at_its_best(peer, "rapidocr", files, *flags),
         )
         count = len(ours.texts)
         yield row("Python", job, count, ours.seconds, theirs.seconds, f"{ours.peak_mb:.0f} / {theirs.peak_mb:.0f}")
@@ -93,9 +93,9 @@ def rows(photos: list[Path], crops: list[Path], peer: str, folder: Path, server:
     for job, files in {"one street photo, cold": photos[:1], f"{len(photos):,} street photos, cold": photos}.items():
         results = folder / f"{len(files)}.jsonl"
         ours_cold = command("read", *files, "--output", results)
-        yield row(
-            "CLI", job, len(files), ours_cold, wall_seconds(partial(run_engine, peer, "rapidocr", files, "--cold"))
-        )
+        # On a folder, start-up is next to nothing, and the rows above have the peer in its best arrangement.
+        theirs_cold = wall_seconds(partial(run_engine, peer, "rapidocr", files, "--cold")) if len(files) == 1 else None
+        yield row("CLI", job, len(files), ours_cold, theirs_cold)
         yield row("CLI", f"`fuse` two results of {len(files):,}", len(files), command("fuse", results, results))
     yield row("CLI", "`--help`", 1, command("--help"))
 
