@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterable, AsyncIterator, Iterable
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterable
 from typing import Any, Self
 
 from tritonclient.grpc.aio import InferenceServerClient
@@ -27,6 +27,13 @@ class AsyncClient(Connection):
     async def read(self, source: Encoded) -> Page:
         reading = await asyncio.to_thread(self._reading, source)
         return reading.only_page(await self._next_part(reading))
+
+    async def read_pages(self, source: Encoded) -> AsyncGenerator[Result, None]:
+        """`read_all` for one file, but a server's fault is raised, not given as a `Failure`."""
+        reading = await asyncio.to_thread(self._reading, source)
+        while not reading.finished:
+            for result in await self._next_part(reading):
+                yield result
 
     async def read_all(self, sources: Sources) -> AsyncIterator[Result]:
         # Sources are drawn in a task of their own, so that a slow one (a camera) holds back no finished result.
@@ -69,10 +76,8 @@ class AsyncClient(Connection):
 
     async def _fill(self, results: Results, source: Encoded) -> None:
         try:
-            reading = await asyncio.to_thread(self._reading, source)
-            while not reading.finished:
-                for result in await self._next_part(reading):
-                    results.put_nowait(result)
+            async for result in self.read_pages(source):
+                results.put_nowait(result)
         except (BadImageError, ServerError) as error:
             results.put_nowait(Failure(name_of(source), str(error)))
         finally:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import os
 import re
@@ -9,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import grpc
 import numpy as np
@@ -88,6 +89,12 @@ class Connection:
             raise BadOptionError("a token or header may hold only printable ASCII")
         self._endpoints = Endpoints(addresses)
         self._channels = {address: self._open(address, tls) for address in addresses}
+
+    def with_options(self, options: Options) -> Self:
+        """A client that shares this one's connections. Closing either closes both."""
+        client = copy.copy(self)
+        client.options = options
+        return client
 
     def _open(self, address: str, tls: Tls | None) -> Any:
         if not (parts := ADDRESS.fullmatch(address)):

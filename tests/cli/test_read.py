@@ -96,8 +96,10 @@ def test_every_option_has_a_flag(write):
     assert options_from(parser.parse_args([])) == Options()
     words = write("words.txt", unicodedata.normalize("NFD", "\ufeffPhở Thìn\r\n\r\nViettel, Thìn\r\n").encode())
     flags = "--crops --detectors DB --recognizers abinet,svtr --fusion paper --no-early-stop --preset fast"
+    flags += " --region 1,2,30,40 --letters 012"
     chosen = options_from(parser.parse_args([*flags.split(), "--vocabulary", str(words)]))
-    assert chosen == Options(True, ("db",), ("abinet", "svtr"), "paper", False, "fast", ("Phở", "Thìn", "Viettel"))
+    own = ("Phở", "Thìn", "Viettel")
+    assert chosen == Options(True, ("db",), ("abinet", "svtr"), "paper", False, "fast", own, (1, 2, 30, 40), "012")
     assert all(getattr(chosen, field.name) != field.default for field in fields(Options))
 
 

@@ -1,21 +1,19 @@
 """The HTML report, in a real browser."""
 
-import os
 import shutil
 import unicodedata
 from dataclasses import replace
 
 import pytest
 from PIL import Image
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
+from chromium import shown, start_chromium
 from pictures import Text, line, render
 from signspot import Failure, export
 
 ATTACK = "<img/src=x/onerror=document.title='ran'></script>"
-QUIET = ["quic", "sync", "background-networking", "component-update", "gpu"]
 
 
 @pytest.fixture(scope="module")
@@ -35,16 +33,7 @@ def report(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def chromium():
-    programs = {name: shutil.which(name) for name in ("chromium", "chromedriver")}
-    assert all(programs.values()), "these tests need Debian's chromium and chromium-driver"
-    options = webdriver.ChromeOptions()
-    options.binary_location = programs["chromium"]
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    for flag in ["--headless", "--no-first-run", "--window-size=1400,1600", *(f"--disable-{name}" for name in QUIET)]:
-        options.add_argument(flag)
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")  # it will not start as root otherwise
-    with webdriver.Chrome(options, webdriver.ChromeService(programs["chromedriver"])) as driver:
+    with start_chromium() as driver:
         yield driver
 
 
@@ -53,11 +42,6 @@ def browser(chromium, report):
     chromium.get(report.as_uri())
     yield chromium
     assert chromium.get_log("browser") == []
-
-
-def shown(browser, selector):
-    found = browser.find_elements(By.CSS_SELECTOR, selector)
-    return [element.get_attribute("textContent") for element in found if element.is_displayed()]
 
 
 def test_hovering_over_a_word_in_the_photo_shows_its_text_and_confidence(browser):

@@ -24,6 +24,7 @@ COMMANDS = {
     "convert": Command("signspot.cli.convert", "write saved results in another format"),
     "fuse": Command("signspot.cli.fuse", "merge the result files of any spotters"),
     "serve": Command("signspot.cli.serve", "serve over gRPC and HTTP, on NVIDIA Triton", "serve"),
+    "web": Command("signspot.cli.web", "serve a plain web API, and a page to try it on", "web"),
     "evaluate": Command("signspot_training.evaluation.command", "score results against a labelled data set"),
     "export": Command("signspot_export.command", "turn weights into ONNX graphs or a TensorRT repository", "train"),
     "train": Command("signspot_training.commands.train", "train networks from a recipe", "train"),

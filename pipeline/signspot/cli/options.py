@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from signspot.detection.presets import PRESETS
 from signspot.labels.vocabulary import read_vocabulary
@@ -72,7 +72,13 @@ def reader_from(args: argparse.Namespace, options: Options | None = None) -> Rea
     """Both have `read` and `read_all`. `options` stand in for those of the flags."""
     options = options or options_from(args)
     if args.server is not None:
-        return _client_from(args, options)
+        from signspot_client import Client
+
+        return Client(args.server, options, **client_settings(args))
+    return embedded_reader_from(args, options)
+
+
+def embedded_reader_from(args: argparse.Namespace, options: Options) -> Reader:
     if args.timeout is not None or args.token or args.tls or any(_tls_files(args)):
         raise BadOptionError("--timeout, --token and the --tls flags need --server")
     from signspot.reader import Reader
@@ -80,12 +86,13 @@ def reader_from(args: argparse.Namespace, options: Options | None = None) -> Rea
     return Reader(options, weights=args.weights, threads=args.threads, device=args.device)
 
 
-def _client_from(args: argparse.Namespace, options: Options) -> Client:
+def client_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments of a client of `--server`."""
     if args.weights:
         raise BadOptionError("a server reads with its own weights: give --weights to `signspot serve` instead")
     if args.device != "cpu":
         raise BadOptionError("--device is for reading in this process, so it does not go with --server")
-    from signspot_client import Client, Tls
+    from signspot_client import Tls
     from signspot_client.connection import LOOPBACK
 
     tls = Tls(*_tls_files(args)) if args.tls or any(_tls_files(args)) else None
@@ -96,7 +103,7 @@ def _client_from(args: argparse.Namespace, options: Options) -> Client:
     given = {"concurrency": args.threads, "timeout": args.timeout}
     settings = {name: value for name, value in given.items() if value is not None}
     headers = {"authorization": f"Bearer {token.strip()}"} if token else None
-    return Client(args.server, options, tls=tls, headers=headers, **settings)
+    return {"tls": tls, "headers": headers, **settings}
 
 
 def _tls_files(args: argparse.Namespace) -> tuple[Path | None, ...]:

@@ -1,0 +1,1 @@
+"""The web API and its page: `signspot web`."""
