@@ -106,6 +106,12 @@ def test_a_line_that_is_no_result_is_named_before_anything_is_written(line, comm
     assert "i.jsonl, line 2: not a result" in said or "i.jsonl is not UTF-8" in said
 
 
+def test_a_pdf_is_not_written_to_a_terminal(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert main(["convert", "i.jsonl", "--format", "pdf"]) == 2
+    assert "-o FILE.pdf" in capsys.readouterr().err
+
+
 def test_read_and_convert_write_the_same_searchable_pdf(signspot, write, tmp_path):
     write("in/a.pdf", pages("PDF", SIGN.image, OTHER.image))
     photo = write("in/b.jpg", OTHER.encode("JPEG"))

@@ -181,7 +181,7 @@ def test_a_turned_and_cropped_page_whose_content_leaves_a_scale_behind(turns):
         (page,) = pdf.pages
         page.Rotate, page.CropBox = 90 * turns, page.mediabox
         page.MediaBox = [-50, -70, 900, 900]
-        page.contents_add(b"q 3 0 0 3 0 0 cm")
+        page.Contents = [page.Contents, pdf.make_stream(b"q 3 0 0 3 0 0 cm")]
 
     scan = edited(encode(SIGN.image.rotate(90 * turns, expand=True), "PDF"), turn_and_crop)
     assert_in_place(document := export(SIGN.page(), "pdf", scan), SIGN.page())
@@ -197,6 +197,13 @@ def test_text_that_a_page_has_gets_no_second_copy_but_the_rest_is_added():
     once = export(SIGN.page(), "pdf", edited(SIGN.encode("PDF"), write))
     assert pdfium_texts(once)[0].replace(" ", "") == "PHỞBÒOpendailyW"
     assert pdfium_texts(export(SIGN.page(), "pdf", once)) == pdfium_texts(once)
+
+
+def test_a_flaw_that_viewers_overlook_costs_no_text():
+    def spoil(pdf):
+        pdf.pages[0].Contents = [7, pdf.pages[0].Contents]
+
+    assert pdfium_texts(export(SIGN.page(), "pdf", edited(SIGN.encode("PDF"), spoil))) == [SIGN_WORDS]
 
 
 def test_a_pdf_that_forbids_printing_still_does():

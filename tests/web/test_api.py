@@ -21,6 +21,7 @@ from sign_files import OTHER, SIGN, SIGN_TEXT, pages
 from signspot import Options, Page, export
 from signspot.outputs import FORMATS
 from signspot.serving.local import HOST, free_ports, wait_until
+from signspot.serving.triton import http_request
 from signspot.web.local import LocalFront
 from signspot_client.sources import MAX_BYTES
 
@@ -193,6 +194,21 @@ def test_it_is_healthy_and_listens_only_on_loopback(front):
     assert requests.get(f"{front.url}/health").json() == {"status": "ready"}
     sockets = psutil.Process(front.process.pid).net_connections()
     assert [each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN] == [HOST]
+
+
+def test_flags_are_the_defaults_and_a_stop_lets_requests_finish():
+    with LocalFront("--region", "0,0,480,160") as front:
+        connection = begun(front, len(PHOTO), PHOTO[:100])
+        assert texts(requests.post(f"{front.url}/read?region=", PHOTO).json()) == [SIGN_TEXT]
+        front.process.terminate()
+        wait_until(lambda: not http_request(HOST, front.port, "GET", "/health"))
+        connection.send(PHOTO[100:])
+        assert texts(json.load(connection.getresponse())) == ["PHỞ BÒ"]
+
+
+def test_a_port_in_use_gets_one_line(embedded, signspot):
+    done = signspot("web", "--port", embedded.port)
+    assert (done.returncode, done.stderr.count("\n"), "already in use" in done.stderr) == (2, 1, True)
 
 
 def test_without_its_server_it_asks_for_another_try():

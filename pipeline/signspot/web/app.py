@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Collection
 from contextlib import AsyncExitStack, ExitStack, aclosing
 from dataclasses import replace
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
@@ -55,14 +55,14 @@ def make_app(backend: Backend, queue: int, origins: Collection[str] = ()) -> Fas
             yield stack
 
     Held = Annotated[AsyncExitStack, Depends(admit)]
-    ReadQuery = Annotated[query_model(backend.options, Output), Query()]  # type: ignore[valid-type]
-    PreviewQuery = Annotated[query_model(backend.options, Strict), Query()]  # type: ignore[valid-type]
+    ReadQuery: TypeAlias = Annotated[query_model(backend.options, Output), Query()]  # type: ignore[valid-type]
+    PreviewQuery: TypeAlias = Annotated[query_model(backend.options, Strict), Query()]  # type: ignore[valid-type]
 
     @app.post("/read", **operation(FILE))
     async def read(request: Request, query: ReadQuery, held: Held) -> Response:
         """Reads an image or a PDF, sent raw or as a form's field `file`."""
         turn = await held.enter_async_context(admission.turn(request))
-        return await _answer(backend.results(turn.data, options_of(query, backend.options)), query, turn, held)
+        return await _answer(backend.results(turn.data, options_of(query)), query, turn, held)
 
     @app.post("/convert", **operation(FILE, RESULTS))
     async def convert(request: Request, query: Annotated[Output, Query()], held: Held) -> Response:
@@ -73,7 +73,7 @@ def make_app(backend: Backend, queue: int, origins: Collection[str] = ()) -> Fas
     @app.post("/preview", include_in_schema=False)
     async def preview(request: Request, query: PreviewQuery, held: Held) -> Response:
         turn = await held.enter_async_context(admission.turn(request))
-        results = await _started(backend.results(turn.data, options_of(query, backend.options)), turn, held)
+        results = await _started(backend.results(turn.data, options_of(query)), turn, held)
         return live_answer(results, PreviewWriter(turn.name, _photos(turn), turn.pages))
 
     @app.get("/health", responses=refusals([502, 503, 504]))

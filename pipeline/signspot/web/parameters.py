@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
@@ -36,9 +36,10 @@ def query_model(defaults: Options, base: type[Strict]) -> Any:
     return create_model("Query", __base__=base, **added)
 
 
-def options_of(query: BaseModel, defaults: Options) -> Options:
+def options_of(query: BaseModel) -> Options:
     given = query.model_dump(exclude={"format"})
-    return replace(defaults, **{name: tuple(each) if isinstance(each, list) else each for name, each in given.items()})
+    frozen: dict[str, Any] = {name: tuple(each) if isinstance(each, list) else each for name, each in given.items()}
+    return Options(**frozen)
 
 
 def _kind(name: str, kind: Any) -> Any:

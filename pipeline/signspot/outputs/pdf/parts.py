@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import io
+from contextlib import suppress
 from pathlib import Path
 
 import pikepdf
 
 from signspot.images.formats import is_pdf
+from signspot.images.pdf import pdf_pages
 from signspot.outputs.pdf.font import InvisibleFont
 from signspot.outputs.pdf.originals import original_of
 from signspot.outputs.pdf.pictures import add_picture
@@ -60,23 +62,20 @@ class DocumentPart(Part):
 
     @classmethod
     def starting_with(cls, page: Page, photos: Photos) -> DocumentPart | None:
-        """None unless the page's source is a PDF that can be kept."""
+        """None unless the page's source is still its PDF, and qpdf finds the pages in it that PDFium did."""
         if not is_pdf(data := photos.content(page.source)):
             return None
-        try:
-            part = cls(page.source, data)
-        except (pikepdf.PdfError, pikepdf.PasswordError):
-            return None
-        return part if part.take(page) else None
+        with suppress(BadImageError, pikepdf.PdfError, pikepdf.PasswordError):
+            if original_of(data, page) and len((part := cls(page.source, data))._sheets) == len(pdf_pages(data)):
+                part.take(page)
+                return part
+        return None
 
     def take(self, page: Page) -> bool:
-        if page.source != self._source or not self._last < page.page <= len(self._sheets):
+        if page.source != self._source or page.page <= self._last:
             return False
-        try:
-            original = original_of(self._data, page)
-        except BadImageError:
-            return False
-        if original:
-            add_text(self.pdf, self._sheets[page.page - 1], self.font, page, *original)
-            self._last = page.page
-        return original is not None
+        self._last = page.page
+        with suppress(BadImageError):
+            if original := original_of(self._data, page):
+                add_text(self.pdf, self._sheets[page.page - 1], self.font, page, *original)
+        return True

@@ -99,7 +99,7 @@ def _coded(pixels: np.ndarray, lossy: bool) -> Coded:
         return Coded(zlib.compress(pixels.data), Name.FlateDecode, (width, height), 3)
     if cv2.inRange(grey, np.array(1), np.array(254)).any():
         return Coded(zlib.compress(grey.data), Name.FlateDecode, (width, height), 1)
-    return Coded(zlib.compress(np.packbits(grey, axis=1).data), Name.FlateDecode, (width, height), 1, bits=1)
+    return Coded(zlib.compress(np.packbits(grey > 0, axis=1).data), Name.FlateDecode, (width, height), 1, bits=1)
 
 
 def _colour_space(pdf: pikepdf.Pdf, channels: int, profile: bytes) -> pikepdf.Object:

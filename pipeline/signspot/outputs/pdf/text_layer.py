@@ -46,7 +46,9 @@ def add_text(
         content = pikepdf.unparse_content_stream([(operands, Operator(name)) for operands, name in instructions])
         sheet.add_resource(font.object, Name.Font, font.name)
         # First, so that no state which the page's own content leaves behind can move it.
-        sheet.contents_add(pdf.make_stream(zlib.compress(content), Filter=Name.FlateDecode), prepend=True)
+        own = sheet.obj.get(Name.Contents, pikepdf.Array())
+        layer = pdf.make_stream(zlib.compress(content), Filter=Name.FlateDecode)
+        sheet.obj.Contents = [layer, *(own if isinstance(own, pikepdf.Array) else [own])]
 
 
 def _word(text: str, place: Place, font: InvisibleFont, from_pixels: Matrix) -> list[Instruction]:
