@@ -1,7 +1,7 @@
 """`Pictures` on a device. They give what `HostPictures` give, up to rounding.
 
-All the pictures and their halvings lie end to end in one tensor. So one chain of kernels samples any boxes or words of
-any of them, and what a picture gives does not depend on where it lies.
+All the pictures and their halvings lie end to end in one tensor. So one chain of kernels unbends any words of any of
+them, and what a picture gives does not depend on where it lies.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 
 from signspot.geometry.pictures import Pastes, halvings
 from signspot.geometry.rails import CROP_HEIGHT, shrinkage
@@ -34,12 +35,12 @@ class DevicePictures:
         depths = self._halved(pastes.picture, pastes.shrinkage)
         sizes, boxes = self.sizes[pastes.picture] >> depths[:, None], pastes.source >> depths[:, None]
         starts = boxes[:, :2].clip(0, sizes - 1)
-        extents = boxes[:, 2:].clip(starts + 1, sizes) - starts
-        sources = self._origins[depths, pastes.picture] + starts[:, 1] * sizes[:, 0] + starts[:, 0]
-        targets = (pastes.sheet * height + pastes.target[:, 1]) * width + pastes.target[:, 0]
+        stops = boxes[:, 2:].clip(starts + 1, sizes)
         sheets = torch.zeros(count, height, width, 3, dtype=torch.uint8, device=self._device)
-        onto = _windows(targets, np.full(len(targets), width), pastes.target[:, 2:] - pastes.target[:, :2])
-        self._resize(_windows(sources, sizes[:, 0], extents), onto, sheets.view(-1, 3).T)
+        rows = np.column_stack([pastes.sheet, pastes.picture, depths, starts, stops, pastes.target]).tolist()
+        for sheet, picture, depth, x0, y0, x1, y1, left, top, right, bottom in rows:
+            target = sheets[sheet, top:bottom, left:right].permute(2, 0, 1)
+            _resize(self._level(picture, depth)[:, y0:y1, x0:x1], target)
         return sheets
 
     def unbend(self, pictures: np.ndarray, rails: np.ndarray, height: int = CROP_HEIGHT) -> torch.Tensor:
@@ -47,13 +48,14 @@ class DevicePictures:
         depths = self._halved(pictures, shrinkage(rails, height))
         rails = rails * np.float32(0.5 ** depths[:, None, None, None]) - np.float32(0.5)  # whole at a pixel's centre
         top, bottom = sent(rails.transpose(1, 3, 0, 2).astype(np.float32), self._device)[:, :, :, None]
-        windows = sent(self._whole(pictures, depths), self._device)[:, :, None, None]
+        sizes = self.sizes[pictures] >> depths[:, None]
+        levels = sent(np.vstack([self._origins[depths, pictures], sizes.T]), self._device)[:, :, None, None]
         across = sent((np.arange(height, dtype=np.float32)[:, None] + 0.5) / height, self._device)
         crops = torch.empty(count, height, width, 3, dtype=torch.uint8, device=self._device)
         for start in range(0, count, step := max(MOST_POINTS // (height * width), 1)):
             part = slice(start, start + step)
             points = torch.lerp(top[:, part], bottom[:, part], across)
-            crops[part] = self._bilinear(points, windows[:, part]).permute(1, 2, 3, 0)
+            crops[part] = self._bilinear(points, levels[:, part]).permute(1, 2, 3, 0)
         return crops
 
     def colours(self, pictures: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -72,46 +74,37 @@ class DevicePictures:
         return DevicePictures([picture[:, y0:y1, x0:x1] for picture, (x0, y0, x1, y1) in pairs], self._device)
 
     def _each(self) -> list[torch.Tensor]:
-        places = zip(self._origins[0].tolist(), self.sizes.tolist(), strict=True)
-        return [self._planes[:, at : at + w * h].view(3, h, w) for at, (w, h) in places]
+        return [self._level(picture, 0) for picture in range(len(self.sizes))]
 
-    def _whole(self, pictures: np.ndarray, depths: np.ndarray | int) -> np.ndarray:
-        sizes = self.sizes[pictures] >> np.reshape(depths, (-1, 1))
-        return _windows(self._origins[depths, pictures], sizes[:, 0], sizes)
+    def _level(self, picture: int, depth: int) -> torch.Tensor:
+        origin, (width, height) = int(self._origins[depth, picture]), (self.sizes[picture] >> depth).tolist()
+        return self._planes[:, origin : origin + width * height].view(3, height, width)
 
     def _halved(self, pictures: np.ndarray, shrinkages: np.ndarray) -> np.ndarray:
         """The depth at which to sample each of `pictures`. Makes those that are still missing."""
         depths, had = halvings(shrinkages, self.sizes[pictures]), self._depths.copy()
         np.maximum.at(self._depths, pictures, depths)
-        for depth in range(1, self._depths.max(initial=0) + 1):
-            if len(missing := np.flatnonzero((had < depth) & (depth <= self._depths))):
-                above, below = self._whole(missing, depth - 1), self._whole(missing, depth)
-                above[2:] = 2 * below[2:]  # without an odd last row or column, so that each point averages four pixels
-                self._resize(above, below, self._planes)
+        for picture in np.flatnonzero(self._depths > had).tolist():
+            for depth in range(had[picture], self._depths[picture]):
+                above, below = self._level(picture, depth), self._level(picture, depth + 1)
+                _, height, width = below.shape
+                for top in range(0, height, step := max(MOST_POINTS // width, 1)):
+                    bottom = min(top + step, height)
+                    _resize(above[:, 2 * top : 2 * bottom, : 2 * width], below[:, top:bottom])
         return depths
 
-    def _resize(self, sources: np.ndarray, targets: np.ndarray, out: torch.Tensor) -> None:
-        """Stretches windows of the pictures over windows of `out` (3, pixels)."""
-        areas = targets[2] * targets[3]
-        table = sent(np.vstack([areas.cumsum() - areas, sources, targets]), self._device)
-        total = int(areas.sum())
-        for start in range(0, total, MOST_POINTS):
-            pixels = torch.arange(start, min(start + MOST_POINTS, total), device=self._device)
-            columns = table[:, torch.searchsorted(table[0], pixels, right=True) - 1]
-            within, source, (origin, pitch, width, _) = pixels - columns[0], columns[1:5], columns[5:]
-            x, y = cells = torch.stack([within % width, within // width])
-            points = (cells + 0.5) * (source[2:] / columns[7:]) - 0.5
-            out[:, origin + y * pitch + x] = self._bilinear(points, source)
+    def _bilinear(self, points: torch.Tensor, levels: torch.Tensor) -> torch.Tensor:
+        """uint8 (3, ...) at `points` (2, ...) of `levels` (3, ...): where each starts, its width and its height.
 
-    def _bilinear(self, points: torch.Tensor, windows: torch.Tensor) -> torch.Tensor:
-        """uint8 (3, ...) at `points` (2, ...) of their `windows`. Not `grid_sample`, which needs pictures in float."""
-        points = torch.minimum(points.clamp(min=0), windows[2:] - 1)
+        Not `grid_sample`, which takes only pictures of one size, in float.
+        """
+        points = torch.minimum(points.clamp(min=0), levels[1:] - 1)
         x, y = torch.stack([points, points.ceil()], 1).long()
-        corners, (right, down) = self._planes[:, (windows[0] + y * windows[1])[:, None] + x].float(), points.frac()
+        corners, (right, down) = self._planes[:, (levels[0] + y * levels[1])[:, None] + x].float(), points.frac()
         rows = torch.lerp(corners[:, :, 0], corners[:, :, 1], right)
         return (torch.lerp(rows[:, 0], rows[:, 1], down) + 0.5).to(torch.uint8)
 
 
-def _windows(origins: np.ndarray, pitches: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Boxes in a run of pixels, as (4, n): where each starts, the step from row to row, its width and its height."""
-    return np.vstack([origins, pitches, sizes.T])
+def _resize(source: torch.Tensor, target: torch.Tensor) -> None:
+    """Both are uint8 (3, height, width). To half the size, this averages four pixels."""
+    target.copy_(F.interpolate(source[None].float(), target.shape[1:], mode="bilinear")[0].add_(0.5))
