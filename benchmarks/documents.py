@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from engines import run_engine
+from contenders import run_engine
 
 from signspot import Word
 from signspot_training.evaluation.metrics import Tally

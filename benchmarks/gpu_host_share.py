@@ -20,7 +20,7 @@ from signspot_client import Client
 # Added to the spotter's model.py. It leaves out launching the kernels too, which a host with a GPU would still do.
 TIMING = """
 import time
-from signspot.serving.device import decoding, pictures, sampling
+from signspot.serving.device import jpegs, pictures, sampling
 
 spent = []
 
@@ -34,7 +34,7 @@ def timed(function):
 
 for name in ("__init__", "sheets", "unbend", "colours"):
     setattr(pictures.DevicePictures, name, timed(getattr(pictures.DevicePictures, name)))
-decoding.decode_jpeg, sampling.sample = timed(decoding.decode_jpeg), timed(sampling.sample)
+jpegs.decode_jpeg, sampling.sample = timed(jpegs.decode_jpeg), timed(sampling.sample)
 
 class TritonPythonModel(TritonPythonModel):
     def execute(self, requests):

@@ -21,7 +21,7 @@ from signspot.images import open_pages
 from signspot.networks.interface import Tensors
 from signspot.networks.onnx_networks import OnnxNetworks
 from signspot.networks.weights import Weights
-from signspot.spotting.batches import batch_length, decode_on_host
+from signspot.spotting.batching import batch_length, decode_on_host
 from signspot.spotting.spotter import Spotter
 from signspot_client import Options
 

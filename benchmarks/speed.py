@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from engines import run_at_its_best, run_engine
+from contenders import run_at_its_best, run_engine
 from PIL import Image, ImageDraw
 
 from signspot import find_images

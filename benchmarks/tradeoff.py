@@ -9,7 +9,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from engines import run_at_its_best, run_engine
+from contenders import run_at_its_best, run_engine
 from matplotlib.figure import Figure
 
 from signspot import Word

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from signspot.networks.weights import Weights
 from signspot_client import BadOptionError
-from signspot_export.tensorrt.repository import GPU_STEPS, export_repository
+from signspot_export.tensorrt.gpu_repository import GPU_STEPS, export_repository
 from signspot_export.weights_folder import Models, write_weights
 from signspot_training.checkpoints import MODELS, load_checkpoint
 from signspot_training.shipped import load_model

@@ -15,7 +15,7 @@ from signspot.reader import Reader
 from signspot.spotting.spotter import Spotter
 from signspot_client import Options
 from signspot_export.weights_folder import Models, write_weights
-from signspot_training.commands.errors import as_message
+from signspot_training.commands.complaints import as_message
 from signspot_training.config import DetectorRecipe, RecognizerRecipe
 from signspot_training.datasets import holds_words, read_scenes, read_words
 from signspot_training.datasets.writing import require_empty

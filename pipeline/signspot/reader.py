@@ -16,7 +16,7 @@ from signspot.images import Decoder
 from signspot.images.sources import Source, as_many, open_source
 from signspot.networks.onnx_networks import OnnxNetworks
 from signspot.networks.weights import Weights
-from signspot.spotting.batches import read_batch
+from signspot.spotting.batching import read_batch
 from signspot.spotting.spotter import Spotter
 from signspot.spotting.workers import in_batches
 from signspot_client import BadImageError, BadOptionError, Failure, Options, Page, Result

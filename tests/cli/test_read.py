@@ -19,7 +19,7 @@ from PIL import Image
 from pictures import line, render
 from sign_files import OTHER, SIGN, SIGN_TEXT, pages, variant
 from signspot import Options
-from signspot.cli.options import add_reading_arguments, options_from
+from signspot.cli.flags import add_reading_arguments, options_from
 
 READ = [sys.executable, "-m", "signspot", "read"]
 

@@ -23,5 +23,5 @@ def test_the_folders_that_outputs_repeat(kind, folders, expected):
 
 
 def test_ppocrlabel_gets_its_own_form_of_a_windows_name(monkeypatch):
-    monkeypatch.setattr("signspot.outputs.labels.PurePath", PureWindowsPath)
+    monkeypatch.setattr("signspot.outputs.training_formats.PurePath", PureWindowsPath)
     assert export(SIGN.page(r".\photos\1.jpg"), "paddle").startswith("photos/1.jpg\t")

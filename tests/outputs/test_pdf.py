@@ -16,7 +16,7 @@ from sign_files import AS_STORED, OTHER, SIGN, heic, oriented, pages
 from signspot import Failure, Line, Page, Word, export
 from signspot.outputs.fonts import INVISIBLE_PATH
 from signspot.outputs.fonts.make_invisible import build
-from signspot.outputs.pdf import parts
+from signspot.outputs.pdf import volumes
 from signspot.outputs.pdf.document import PdfWriter
 from signspot.recognition.alphabet import LETTERS
 
@@ -214,7 +214,7 @@ def test_a_pdf_that_forbids_printing_still_does():
 
 
 def test_photos_and_pdfs_are_joined_in_order(write, monkeypatch):
-    monkeypatch.setattr(parts, "MAX_PAGES", 2)
+    monkeypatch.setattr(volumes, "MAX_PAGES", 2)
     write("a.jpg", SIGN.encode("JPEG"))
     write("b.pdf", pages("PDF", OTHER.image, SIGN.image))
     write("changed.pdf", encode(Image.new("RGB", (90, 900), "red"), "PDF"))
@@ -226,7 +226,7 @@ def test_photos_and_pdfs_are_joined_in_order(write, monkeypatch):
 
 
 def test_pictures_are_not_held_until_the_end(write, monkeypatch):
-    monkeypatch.setattr(parts, "MAX_BYTES", 2**18)
+    monkeypatch.setattr(volumes, "MAX_BYTES", 2**18)
     noise = np.random.default_rng(0).integers(0, 256, (320, 480, 3), np.uint8)
     size = write("a.jpg", encode(Image.fromarray(noise), "JPEG")).stat().st_size
     folder = write("scratch/.keep", "").parent

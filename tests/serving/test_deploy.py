@@ -15,7 +15,7 @@ from tritonclient.grpc import InferenceServerClient
 from tritonclient.utils import InferenceServerException
 
 from pictures import line, render
-from signspot.cli.options import add_reading_arguments, reader_from
+from signspot.cli.flags import add_reading_arguments, reader_from
 from signspot.serving.local import HOST, free_ports, wait_until
 from signspot_client import AccessError, BadOptionError, Client, Tls, UnavailableError
 

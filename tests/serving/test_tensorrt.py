@@ -14,10 +14,10 @@ from signspot_client import Client, SignspotError
 from signspot_export.calibration import record_feeds
 from signspot_export.tensorrt.agreement import TOLERANCES, check_agreement
 from signspot_export.tensorrt.engines import TensorRt
+from signspot_export.tensorrt.gpu_repository import GPU_STEPS, write_repository
 from signspot_export.tensorrt.half import to_half
 from signspot_export.tensorrt.int8 import to_int8
 from signspot_export.tensorrt.profiles import profile_of
-from signspot_export.tensorrt.repository import GPU_STEPS, write_repository
 
 
 def for_some_gpu(config):

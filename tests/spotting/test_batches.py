@@ -16,7 +16,7 @@ from signspot.geometry.pictures import HostPictures
 from signspot.images import Decoder
 from signspot.networks.onnx_networks import OnnxNetworks
 from signspot.networks.weights import Weights
-from signspot.spotting.batches import MAX_PICTURES, MAX_PIXELS, read_batch
+from signspot.spotting.batching import MAX_PICTURES, MAX_PIXELS, read_batch
 from signspot.spotting.spotter import Spotter
 from signspot.spotting.workers import in_batches
 

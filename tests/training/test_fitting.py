@@ -14,8 +14,8 @@ from signspot_training.checkpoints import MODELS
 from signspot_training.compression.pruning import prune
 from signspot_training.config import Objective, load_recipe
 from signspot_training.datasets import read_scenes, read_words
-from signspot_training.datasets.outlines import contours_of
-from signspot_training.datasets.pictures import load_pixels
+from signspot_training.datasets.image_files import load_pixels
+from signspot_training.datasets.label_contours import contours_of
 from signspot_training.detection.geometry import deformation, nearest_to_box, overlap
 from signspot_training.detection.job import DetectorJob
 from signspot_training.detection.targets import make_targets

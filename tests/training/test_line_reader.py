@@ -13,7 +13,7 @@ from signspot_training.recognition.job import RecognizerJob
 from signspot_training.recognition.losses import ctc_loss, placed_ctc_loss, without_case
 from signspot_training.recognition.pieces import runs_of_words
 from signspot_training.synthesis.phrases import _DRAWN, _FIELD, _GRAMMARS
-from signspot_training.synthesis.strips import render_strip
+from signspot_training.synthesis.strip_ink import render_strip
 from signspot_training.synthesis.typesetter import Typesetter
 from signspot_training.synthesis.unreadable import LATIN_TWINS, MIRRORED, UPSIDE_DOWN, as_seen
 

@@ -10,7 +10,7 @@ from signspot.recognition.alphabet import Alphabet
 from signspot_training.config import Rendering
 from signspot_training.synthesis.backgrounds import Backgrounds
 from signspot_training.synthesis.pages import Compositor, Page, set_words
-from signspot_training.synthesis.scenes import SceneRenderer
+from signspot_training.synthesis.staging import SceneRenderer
 from signspot_training.synthesis.typesetter import Typesetter
 
 

@@ -12,7 +12,7 @@ from signspot.geometry.contours import aspects, heights
 from signspot.outputs.fonts import FONT_PATH
 from signspot_training.config import DetectorRecipe, RecognizerRecipe
 from signspot_training.datasets import Scene
-from signspot_training.datasets.outlines import contours_of
+from signspot_training.datasets.label_contours import contours_of
 
 SIDES = (900, 2400)
 LEAST_HEIGHT = 18  # of the median word, in the detector's pixels

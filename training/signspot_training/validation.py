@@ -18,8 +18,8 @@ from signspot.networks.weights import Weights
 from signspot_client import Word
 from signspot_training.config import DetectorRecipe, Validation
 from signspot_training.datasets import holds_words, read_scenes, read_words
-from signspot_training.datasets.outlines import contours_of
-from signspot_training.datasets.pictures import load_pixels
+from signspot_training.datasets.image_files import load_pixels
+from signspot_training.datasets.label_contours import contours_of
 from signspot_training.detection.inference import TorchNetworks
 from signspot_training.evaluation.metrics import Tally, fold
 from signspot_training.networks import Detector, LineReader

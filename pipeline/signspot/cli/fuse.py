@@ -7,12 +7,12 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
-from signspot.cli.options import add_fusion_argument
+from signspot.cli.flags import add_fusion_argument
 from signspot.cli.output import add_output_arguments, warn, with_plain_file_errors, write_results
 from signspot.fusion.entries import Entry
 from signspot.fusion.matching import best_name, match
 from signspot.fusion.member_files import read_member
-from signspot.fusion.pages import fused_page
+from signspot.fusion.merged_page import fused_page
 from signspot.fusion.splitting import Lettering, in_words
 from signspot.images.folders import find_images
 from signspot.images.formats import SUFFIXES

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 
-from signspot.cli.options import add_reading_arguments, limit_blas_threads, reader_from
+from signspot.cli.flags import add_reading_arguments, limit_blas_threads, reader_from
 from signspot.cli.output import add_output_arguments, claimed, format_from, with_plain_file_errors, write_results
 from signspot.index.json_lines import JsonLinesIndex
 from signspot.outputs.files import is_device

@@ -13,7 +13,7 @@ import anyio
 import fastapi  # noqa: F401, so that a missing extra is reported as one
 import uvicorn
 
-from signspot.cli.options import (
+from signspot.cli.flags import (
     add_reading_arguments,
     client_settings,
     embedded_reader_from,

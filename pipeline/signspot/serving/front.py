@@ -21,7 +21,7 @@ from signspot.networks.onnx_networks import OnnxNetworks
 from signspot.networks.weights import Weights
 from signspot.serving import bls
 from signspot.serving.callers import departure
-from signspot.serving.metrics import Metrics
+from signspot.serving.counters import Metrics
 from signspot.serving.repository import SPOTTER
 from signspot.serving.responses import answer_of, refusal, send
 from signspot.serving.service import OPTIONS_INPUT

@@ -17,7 +17,7 @@ from typing import Self
 import psutil
 from tritonclient.grpc.model_config_pb2 import ModelInstanceGroup
 
-from signspot.serving.metrics import INTERVAL
+from signspot.serving.counters import INTERVAL
 from signspot.serving.repository import GPU_CONFIG, SPOTTER, read_config, write_model
 from signspot.serving.triton import READY, http_request
 from signspot_client import SignspotError

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 from signspot.images import Decoder, open_pages
 from signspot.serving.bls import BlsNetworks
-from signspot.serving.metrics import Metrics
+from signspot.serving.counters import Metrics
 from signspot.serving.responses import UNHEALTHY, answer_of, refusal, send
 from signspot.serving.settings import Settings
 from signspot.serving.tensors import as_row, release, take_bytes
-from signspot.spotting.batches import Decode, batch_length, decode_on_host, read_batch
+from signspot.spotting.batching import Decode, batch_length, decode_on_host, read_batch
 from signspot.spotting.spotter import Spotter
 from signspot_client import BadImageError, Failure, Options, Result, ServerError, UnavailableError, protocol
 from signspot_client.sources import check_length, check_one_page
@@ -45,10 +45,10 @@ class Service:
         self._open_pages = open_pages
         self._decode: Decode = decode_on_host
         if settings.on_device:
-            from signspot.serving.device import decoding  # imports torch, which only a GPU deployment has
+            from signspot.serving.device import jpegs  # imports torch, which only a GPU deployment has
 
-            self._decode = decoding.DeviceDecoder(settings.device, self._counts, triton.Logger.log_warn)
-            self._open_pages = decoding.open_jpegs if "decode" in settings.on_device else open_pages
+            self._decode = jpegs.DeviceDecoder(settings.device, self._counts, triton.Logger.log_warn)
+            self._open_pages = jpegs.open_jpegs if "decode" in settings.on_device else open_pages
 
     def close(self) -> None:
         self._metrics.close()

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from signspot.detection.presets import PRESETS
-from signspot.fusion.pages import fused_page
+from signspot.fusion.merged_page import fused_page
 from signspot.geometry.pictures import Pictures
 from signspot.networks.interface import Networks
 from signspot.networks.weights import Weights

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Generic, NamedTuple, TypeVar
 
-from signspot.spotting.batches import MAX_PICTURES, MAX_PIXELS, batch_length
+from signspot.spotting.batching import MAX_PICTURES, MAX_PIXELS, batch_length
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")

@@ -10,7 +10,7 @@ from pictures import Text, contours_of, encode, render
 from signspot.geometry.pictures import HostPictures, Pastes
 from signspot.geometry.rails import rails_of
 from signspot.images import decode_pages
-from signspot.serving.device import decoding
+from signspot.serving.device import jpegs
 from signspot.serving.device import pictures as device_pictures
 from signspot.serving.device.pictures import DevicePictures
 
@@ -59,8 +59,8 @@ def test_a_crop_does_not_depend_on_the_other_pictures(images):
 
 def decode(files):
     counts, warnings = Counter(), []
-    pages = [decoding.open_jpegs(file)[0] for file in files]
-    pictures, errors = decoding.DeviceDecoder(DEVICE, counts, warnings.append)(pages)
+    pages = [jpegs.open_jpegs(file)[0] for file in files]
+    pictures, errors = jpegs.DeviceDecoder(DEVICE, counts, warnings.append)(pages)
     return pictures, errors, counts, warnings
 
 
@@ -88,14 +88,14 @@ def test_jpegs_are_decoded_on_the_device_as_a_viewer_shows_them_and_other_files_
 
 def test_a_failure_on_the_device_is_counted_and_logged_and_costs_no_picture(monkeypatch):
     files = [render([Text(word, 120, 40)], (300, 120)).encode("JPEG") for word in ("one", "two", "three")]
-    decode_jpeg = decoding.decode_jpeg
+    decode_jpeg = jpegs.decode_jpeg
 
     def failing(tensors, *more):
         if any(bytes(tensor.numpy()) == files[1] for tensor in tensors):
             raise RuntimeError("nvJPEG's status 6")
         return decode_jpeg(tensors, *more)
 
-    monkeypatch.setattr(decoding, "decode_jpeg", failing)
+    monkeypatch.setattr(jpegs, "decode_jpeg", failing)
     pictures, errors, counts, (warning,) = decode(files)
     assert_decoded(pictures, files)
     assert (errors, counts) == ({}, {"device_decodes": 2, "device_decode_failures": 1})

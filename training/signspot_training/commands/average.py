@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from signspot_training.commands.errors import as_message
+from signspot_training.commands.complaints import as_message
 from signspot_training.datasets.writing import require_empty
 from signspot_training.starting import load_networks, save_network
 

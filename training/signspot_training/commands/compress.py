@@ -12,9 +12,9 @@ import torch
 from torch import Tensor
 
 from signspot.networks.weights import SHIPPED
-from signspot_training.commands.errors import as_message
+from signspot_training.commands.complaints import as_message
 from signspot_training.compression.factoring import factor
-from signspot_training.datasets.pictures import load_pixels
+from signspot_training.datasets.image_files import load_pixels
 from signspot_training.datasets.writing import require_empty
 from signspot_training.processes import best_device
 from signspot_training.starting import load_networks, save_network

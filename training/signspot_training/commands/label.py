@@ -10,9 +10,9 @@ from tqdm import tqdm
 from signspot.networks.weights import SHIPPED
 from signspot.reader import Reader
 from signspot_client import Options
-from signspot_training.commands.errors import as_message
+from signspot_training.commands.complaints import as_message
 from signspot_training.datasets import Scene, read_scenes
-from signspot_training.datasets.pictures import list_images
+from signspot_training.datasets.image_files import list_images
 from signspot_training.datasets.writing import require_empty, unique_names, write_scene
 from signspot_training.labelling import relabel
 

@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 
 from signspot.networks.weights import SHIPPED
-from signspot_training.commands.errors import as_message
+from signspot_training.commands.complaints import as_message
 from signspot_training.config import RECIPES, load_recipe
 from signspot_training.running import run_recipe
 from signspot_training.starting import load_networks

@@ -10,8 +10,8 @@ from signspot.labels.paddle import parse_label_line
 from signspot.labels.regions import Region, box_points, points_of
 from signspot.labels.text_files import parse_lines, read_text
 from signspot_client.errors import located
+from signspot_training.datasets.image_files import find_image
 from signspot_training.datasets.labels import Label, Scene, make_label
-from signspot_training.datasets.pictures import find_image
 
 COCO_TEXT_KEYS = ("utf8_string", "transcription", "text")
 

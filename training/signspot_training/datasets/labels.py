@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from signspot.labels.regions import Region
-from signspot_training.datasets.pictures import load_pixels
+from signspot_training.datasets.image_files import load_pixels
 
 
 @dataclass(frozen=True, eq=False)

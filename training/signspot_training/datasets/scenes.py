@@ -8,10 +8,10 @@ from collections import defaultdict
 from pathlib import Path
 
 from signspot_client import BadOptionError
+from signspot_training.datasets.image_files import list_images
 from signspot_training.datasets.index_formats import read_coco, read_paddle
 from signspot_training.datasets.labels import Scene
 from signspot_training.datasets.line_formats import SUFFIXES, reader_for
-from signspot_training.datasets.pictures import list_images
 
 PADDLE_INDEX = "Label.txt"
 

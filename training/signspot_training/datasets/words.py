@@ -9,8 +9,8 @@ import numpy as np
 from signspot.labels.regions import points_of
 from signspot.labels.text_files import parse_lines
 from signspot_client.errors import BadOptionError
+from signspot_training.datasets.image_files import find_image
 from signspot_training.datasets.labels import WordCrop, clean
-from signspot_training.datasets.pictures import find_image
 
 INDEX = "labels.tsv"
 

@@ -14,8 +14,8 @@ from signspot.geometry.contours import heights, lengths
 from signspot.geometry.pictures import unbend
 from signspot.labels.icdar import TEXT_MARK
 from signspot_client import BadOptionError
+from signspot_training.datasets.image_files import load_pixels
 from signspot_training.datasets.labels import Label, Scene
-from signspot_training.datasets.pictures import load_pixels
 from signspot_training.datasets.words import INDEX
 
 MAX_CROP_HEIGHT = 128

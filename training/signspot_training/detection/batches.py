@@ -14,14 +14,14 @@ import numpy as np
 from torch.utils.data import default_collate
 
 from signspot.recognition.alphabet import Alphabet
-from signspot_training.augmentation.views import random_view, warp
+from signspot_training.augmentation.reframing import random_view, warp
 from signspot_training.config import DetectorRecipe, Source
 from signspot_training.datasets import Scene, read_scenes
-from signspot_training.datasets.outlines import contours_of
+from signspot_training.datasets.label_contours import contours_of
 from signspot_training.detection.targets import make_targets
 from signspot_training.loop import Batch
 from signspot_training.synthesis.backgrounds import Backgrounds
-from signspot_training.synthesis.scenes import SceneRenderer
+from signspot_training.synthesis.staging import SceneRenderer
 from signspot_training.synthesis.typesetter import Typesetter
 
 SCALE_SPREAD = 0.62  # natural logarithm

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import cv2
 
-from signspot.cli.options import add_reading_arguments, options_from, reader_from
+from signspot.cli.flags import add_reading_arguments, options_from, reader_from
 from signspot.cores import usable_cores
 from signspot.networks.onnx_networks import OnnxNetworks
 from signspot.networks.weights import Weights

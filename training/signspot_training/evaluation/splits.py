@@ -13,8 +13,8 @@ import numpy as np
 from signspot_client import Word
 from signspot_client.errors import located
 from signspot_training.datasets import holds_words, read_scenes, read_words
+from signspot_training.datasets.image_files import load_pixels
 from signspot_training.datasets.labels import clean
-from signspot_training.datasets.pictures import load_pixels
 from signspot_training.evaluation.metrics import Tally
 
 # The kinds whose labels have no positions, each with the file that lists them by image.

@@ -19,8 +19,8 @@ from signspot.geometry.rails import CROP_HEIGHT
 from signspot_training.augmentation.framing import CONTEXT
 from signspot_training.config import Source
 from signspot_training.datasets import Scene, WordCrop, holds_words, read_scenes, read_words
-from signspot_training.datasets.outlines import contours_of
-from signspot_training.datasets.pictures import load_pixels
+from signspot_training.datasets.image_files import load_pixels
+from signspot_training.datasets.label_contours import contours_of
 
 T = TypeVar("T")
 

@@ -15,8 +15,8 @@ from signspot.geometry.pictures import unbend
 from signspot.geometry.rails import CROP_HEIGHT
 from signspot_training.config import Source
 from signspot_training.datasets import Scene, WordCrop
-from signspot_training.datasets.outlines import contours_of
-from signspot_training.datasets.pictures import load_pixels
+from signspot_training.datasets.image_files import load_pixels
+from signspot_training.datasets.label_contours import contours_of
 from signspot_training.recognition.crops import MIN_HEIGHT, aspect_of, blank_boxes, cut_source, whole_word
 
 TEXT_ROWS, ROWS_AROUND, COLUMNS_AROUND = 40, 16, 8  # any wider, and a piece would show words that its text lacks

@@ -13,13 +13,13 @@ from signspot.geometry.rails import CROP_HEIGHT
 from signspot.recognition.alphabet import Alphabet
 from signspot_training.augmentation.camera import photograph
 from signspot_training.augmentation.draws import Draws, whole_number
-from signspot_training.augmentation.strips import frame_lines, wobble
+from signspot_training.augmentation.strip_framing import frame_lines, wobble
 from signspot_training.config import RecognizerRecipe
 from signspot_training.loop import Batch
 from signspot_training.recognition.batches import BATCH_WIDTH, paint, textures_for
 from signspot_training.recognition.pieces import Piece, join_pieces
 from signspot_training.synthesis.backgrounds import Backgrounds
-from signspot_training.synthesis.strips import Ground, SetWord, render_strip
+from signspot_training.synthesis.strip_ink import Ground, SetWord, render_strip
 from signspot_training.synthesis.typesetter import Typesetter
 
 WIDTH = 512

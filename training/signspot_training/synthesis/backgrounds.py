@@ -8,7 +8,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from signspot_training.datasets.pictures import list_images, load_pixels
+from signspot_training.datasets.image_files import list_images, load_pixels
 
 
 class Backgrounds:

@@ -11,7 +11,7 @@ from typing import IO
 
 import pikepdf
 
-from signspot.outputs.pdf.parts import DocumentPart, Part, PicturePart
+from signspot.outputs.pdf.volumes import DocumentPart, Part, PicturePart
 from signspot.outputs.photos import Photos
 from signspot.outputs.writer import Writer
 from signspot_client import Page, Result

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from signspot.geometry.contours import from_box, no_contours
-from signspot_training.augmentation.views import random_view, warp
+from signspot_training.augmentation.reframing import random_view, warp
 from signspot_training.synthesis.backgrounds import Backgrounds
 from signspot_training.synthesis.pages import Compositor, Line, Page, run_of_words, set_words, words_of
 from signspot_training.synthesis.texts import Vocabulary

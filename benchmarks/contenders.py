@@ -1,6 +1,6 @@
 """One engine on some files, in a process of its own, so that its memory and its libraries are its own too.
 
-python benchmarks/engines.py ENGINE [--crops] [--singly] [--cold] [--upright] [--psm N] [--language CODE] FILE...
+python benchmarks/contenders.py ENGINE [--crops] [--singly] [--cold] [--upright] [--psm N] [--language CODE] FILE...
 
 ENGINE is rapidocr, tesseract, a signspot preset, or a server's HOST:PORT. Prints the seconds, the peak memory and the
 texts of each page as JSON.

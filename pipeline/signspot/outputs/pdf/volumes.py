@@ -12,7 +12,7 @@ from signspot.images.formats import is_pdf
 from signspot.images.pdf import pdf_pages
 from signspot.outputs.pdf.font import InvisibleFont
 from signspot.outputs.pdf.originals import original_of
-from signspot.outputs.pdf.pictures import add_picture
+from signspot.outputs.pdf.picture_pages import add_picture
 from signspot.outputs.pdf.text_layer import add_text
 from signspot.outputs.photos import Photos
 from signspot_client import BadImageError, Page
