@@ -52,7 +52,7 @@ gpu-check:
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable '.[serve,train,dev]'
+	$(BIN)/pip install --quiet --editable '.[serve,web,train,dev]'
 	touch $@
 
 # onnxruntime-gpu holds the same package as onnxruntime, so it gets an environment of its own.
@@ -71,7 +71,7 @@ $(PEER)/installed:
 	$(PEER)/bin/pip install --quiet rapidocr==3.10.0 openvino pypdfium2
 	touch $@
 
-# The tests drive a real browser and a real proxy.
+# The tests drive a real browser, proxy and PDF reader.
 system:
-	@export PATH="$$PATH:/usr/sbin"; which chromium chromedriver nginx curl jq >/dev/null || \
-		{ $(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq chromium chromium-driver nginx-light curl jq; }
+	@export PATH="$$PATH:/usr/sbin"; which chromium chromedriver nginx curl jq pdftotext >/dev/null || \
+		{ $(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq chromium chromium-driver nginx-light curl jq poppler-utils; }

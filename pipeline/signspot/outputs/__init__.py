@@ -22,8 +22,8 @@ FORMATS = {
     "pdf": "pdf.document:PdfWriter",
     "hocr": "hocr:HocrWriter",
     "alto": "alto:AltoWriter",
-    "coco": "labels:CocoWriter",
-    "paddle": "labels:PaddleWriter",
+    "coco": "training_formats:CocoWriter",
+    "paddle": "training_formats:PaddleWriter",
 }
 
 
