@@ -44,7 +44,7 @@ class Clocked(OnnxNetworks):
         self.calls += len(feeds)
         return self.timed(name, super().run_all, name, feeds)
 
-    def sample(self, *arguments: Any) -> np.ndarray:  # type: ignore[override]
+    def sample(self, *arguments: Any) -> np.ndarray:
         return self.timed("sampler", super().sample, *arguments)
 
 

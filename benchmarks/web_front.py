@@ -24,7 +24,7 @@ import requests
 from PIL import Image, ImageDraw
 from served_costs import cpu_seconds
 
-from signspot import Options, Reader, export
+from signspot import Options, Page, Reader, export
 from signspot.outputs.fonts import font
 from signspot.serving.local import LocalServer
 from signspot.web.local import LocalFront
@@ -89,7 +89,7 @@ def mix(front: LocalFront, reader: Reader, count: int) -> Counter[str]:
         answer = requests.post(url, files={"file": (name, data)}) if name else requests.post(url, data)
 
         def is_right() -> bool:
-            pages = [replace(page, source=name) for page in read(data, preset)]
+            pages = [replace(page, source=name) for page in read(data, preset) if isinstance(page, Page)]
             if kind == "pdf":
                 texts = [page.get_textpage().get_text_range().split() for page in pdfium.PdfDocument(answer.content)]
                 return texts == [page.text.split() for page in pages]

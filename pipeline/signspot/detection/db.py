@@ -85,7 +85,8 @@ def outlines(maps: list[np.ndarray]) -> Outlines:
     middles = centres[:, None] + at[..., None] * along[:, None] + bend * across[:, None]
     large = sizes >= MIN_CELLS
     contours = (_grow(middles[large], sizes[large]) + 0.5) * STRIDE
-    return Outlines(sheets[large], contours, np.float32(2 * scores / sizes - 1)[large])  # a blob's mean is over a half
+    # A blob's mean is over a half.
+    return Outlines(sheets[large], contours, (2 * scores / sizes - 1).astype(np.float32)[large])
 
 
 def _axes(xx: np.ndarray, yy: np.ndarray, xy: np.ndarray) -> np.ndarray:

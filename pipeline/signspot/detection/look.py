@@ -49,7 +49,7 @@ class Looker:
 
     def look(self, pictures: Pictures, views: list[View]) -> Table:
         """The outlines in `views`, in their pictures' pixels. There must be a view."""
-        tiles = defaultdict(list)
+        tiles: dict[int, list[View]] = defaultdict(list)
         for view in views:
             tiles[view.picture] += view.tiles()
         waiting, found = [sheet for own in tiles.values() for sheet in pack(own)], []
@@ -122,7 +122,7 @@ def _pastes(sheets: list[Sheet]) -> Pastes:
 
 def _onto_pictures(found: Table, sheets: list[Sheet], pictures: Pictures) -> Table:
     """Gives each outline to the view under its centre, and moves it into that picture's pixels."""
-    pastes, scales = _pastes(sheets), np.float32([view.scale for sheet in sheets for view in sheet.views])
+    pastes, scales = _pastes(sheets), np.array([view.scale for sheet in sheets for view in sheet.views], np.float32)
     rows = np.repeat(np.arange(len(found)), np.bincount(pastes.sheet)[found.picture])
     views = pastes.sheet.searchsorted(found.picture)[rows] + ranks(rows)
     x, y = ((found.contour[:, 7:9] + found.contour[:, 23:25]).sum(1) / 4)[rows].T

@@ -49,4 +49,4 @@ def merge_agreeing(outlines: Table) -> Table:
     sums, totals, votes = (
         np.add.reduceat(each[order], starts) for each in (own * weights[:, None, None], weights, trust)
     )
-    return outlines[heads].with_columns(contour=np.float32(sums / totals[:, None, None]), votes=votes)
+    return outlines[heads].with_columns(contour=(sums / totals[:, None, None]).astype(np.float32), votes=votes)

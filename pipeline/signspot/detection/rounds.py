@@ -38,7 +38,8 @@ def outline(looker: Looker, pictures: Pictures, chosen: np.ndarray, preset: Pres
     sure = looker.thresholds.sure_outline
     views = list(_thumbnails(wholes, found[found.score > sure]))
     for round_number in range(MAX_ROUNDS):
-        seeds = latest[latest.scale >= np.float32(scales)[latest.picture]]  # even one that scores badly hints at text
+        # Even an outline that scores badly hints at text.
+        seeds = latest[latest.scale >= scales.astype(np.float32)[latest.picture]]
         closer, tall = np.minimum(seeds.scale * ZOOM, preset.max_zoom), heights(seeds.contour)
         # Only the first pass may zoom in past the picture's own pixels.
         worth_zooming = (closer >= seeds.scale * MIN_ZOOM) & ((seeds.scale < 1) | (round_number == 0))

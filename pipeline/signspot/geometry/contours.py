@@ -95,7 +95,7 @@ def sections(contours: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.
     """The part of each contour (n, 32, 2) between two shares of its length, which may lie past its ends."""
     at = (starts[:, None] + (stops - starts)[:, None] * np.linspace(0, 1, EDGE_POINTS)) * (EDGE_POINTS - 1)
     knots = at.astype(int).clip(0, EDGE_POINTS - 2)
-    shares = np.float32(np.hstack([at - knots, (at - knots)[:, ::-1]]))[..., None]
+    shares = np.hstack([at - knots, (at - knots)[:, ::-1]]).astype(np.float32)[..., None]
     rows, points = POINTS * np.arange(len(contours))[:, None], contours.reshape(-1, 2)
     before, after = (points.take(rows + np.hstack([k, POINTS - 1 - k[:, ::-1]]), 0) for k in (knots, knots + 1))
     return before + (after - before) * shares

@@ -96,7 +96,7 @@ class HostPictures:
         starts, stops = self._windows(pictures, depths, boxes)
         steps = (stops - starts).max(1) // REMAP_LIMIT + 1
         rails = rails.reshape(count, 2, 2 * width) - np.tile(np.float32(starts), width)[:, None]
-        rails /= np.float32(steps)[:, None, None]
+        rails /= steps.astype(np.float32)[:, None, None]
         tops, downs = rails[:, 0], rails[:, 1] - rails[:, 0]
         across = ((np.arange(height, dtype=np.float32) + 0.5) / height)[:, None]
         crops, grid = np.empty((count, height, width, 3), np.uint8), np.empty((height, 2 * width), np.float32)

@@ -31,9 +31,9 @@ def nearest_lines(page: Page, query: str) -> tuple[float, list[Line]]:
     """How like the query the closest stretch of the page is, from 0 to 1, and its lines."""
     wanted, text = "".join(tokens(query)), _Letters(page)
     stretches = [text.letters[start : start + len(wanted)] for start in text.word_starts]
-    if not wanted or not stretches:
+    if not wanted or not (best := process.extractOne(wanted, stretches, scorer=Indel.normalized_similarity)):
         return 0, []
-    stretch, likeness, index = process.extractOne(wanted, stretches, scorer=Indel.normalized_similarity)
+    stretch, likeness, index = best
     return likeness, text.lines_at(range(text.word_starts[index], text.word_starts[index] + len(stretch)))
 
 

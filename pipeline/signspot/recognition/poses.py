@@ -89,4 +89,4 @@ def _reversed(poses: Table) -> Table:
 def headings(poses: Table) -> np.ndarray:
     """Unit vectors along which each pose's letters follow one another, or would if they were not stacked."""
     stacked = np.array([letters is not None for letters in poses.stack], bool)
-    return np.where(stacked[:, None], np.float32([1, 0]), directions(poses.contour))
+    return np.where(stacked[:, None], np.array([1, 0], np.float32), directions(poses.contour))

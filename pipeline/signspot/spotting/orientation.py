@@ -22,5 +22,5 @@ def needed_turns(pictures: np.ndarray, headings: np.ndarray, chances: np.ndarray
 def turned_back(words: Table, turns: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """The contours of words in turned pictures, in the pixels of the pictures as given, which have `sizes`."""
     own, x, y = turns[words.picture], words.contour[..., :1], words.contour[..., 1:]
-    origins = np.float32([[0, 0], [1, 0], [1, 1], [0, 1]])[own] * np.float32(sizes)[words.picture]
+    origins = (np.array([[0, 0], [1, 0], [1, 1], [0, 1]])[own] * sizes[words.picture]).astype(np.float32)
     return origins[:, None] + x * HEADINGS[own, None] + y * HEADINGS[(own + 1) % 4, None]

@@ -105,13 +105,13 @@ def _says_a_label(split: Split, path: Path, poses: Table) -> np.ndarray:
 
 def _is_a_word(split: Split, path: Path, rivals: Table) -> np.ndarray:
     """By its outline where labels have one, and else by its text."""
-    labels, texts = split.labels[path], rivals.options[:, 0]
+    labels = split.labels[path]
     if split.kind == "scene":
         regions = np.array([region(contour) for contour in rivals.contour], object)
         hits = matches([label for label in labels if not label.ignored], regions).any(0)
         return np.where(lies_on_ignored(regions, labels), np.nan, hits)
     printed = list({word for line in labels for word in line.split()})
-    texts = [text.upper() if split.capitals else text for text in texts]
+    texts = [text.upper() if split.capitals else text for text in rivals.options[:, 0]]
     right = [bool(text.strip()) and all(part in printed for part in text.split()) for text in texts]
     # A word with some letters misread is still worth keeping, though it proves nothing.
     alike = cdist(texts, printed, scorer=Levenshtein.normalized_similarity) * (
