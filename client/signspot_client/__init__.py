@@ -13,7 +13,7 @@ from signspot_client.errors import (
     UnavailableError,
 )
 from signspot_client.options import Options
-from signspot_client.results import Block, Failure, Line, Page, Result, Word
+from signspot_client.results import Block, Failure, Line, Location, Page, Result, Word
 
 if TYPE_CHECKING:
     from signspot_client.async_client import AsyncClient
@@ -30,6 +30,7 @@ __all__ = [
     "DeadlineError",
     "Failure",
     "Line",
+    "Location",
     "Options",
     "Page",
     "Result",

@@ -83,8 +83,27 @@ class Block(_Outlined):
 
 
 @dataclass(frozen=True, slots=True)
+class Location:
+    """Where the camera stood, in degrees of WGS 84. South and west are negative."""
+
+    latitude: float
+    longitude: float
+
+    @property
+    def is_on_earth(self) -> bool:
+        return abs(self.latitude) <= 90 and abs(self.longitude) <= 180
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"latitude": self.latitude, "longitude": self.longitude}
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> Location:
+        return cls(fields["latitude"], fields["longitude"])
+
+
+@dataclass(frozen=True, slots=True)
 class Page:
-    """One image, or one page of a document, with its words, lines and blocks in reading order."""
+    """One image, document's page or video's frame, with its words, lines and blocks in reading order."""
 
     source: str
     page: int
@@ -93,6 +112,10 @@ class Page:
     words: tuple[Word, ...] = ()
     lines: tuple[Line, ...] = ()
     blocks: tuple[Block, ...] = ()
+    # Each of these is None, and has no key in `to_dict`, unless the file gives it.
+    location: Location | None = None
+    taken: str | None = None  # ISO 8601, with an offset from UTC only if the file has one
+    seconds: float | None = None  # from a video's start to this frame
 
     # Makes a JPEG file of a page. Importing `signspot` sets it: the client alone cannot draw.
     painter: ClassVar[Callable[[Page], bytes] | None] = None
@@ -113,11 +136,13 @@ class Page:
         return Page.painter(self) if Page.painter else None
 
     def to_dict(self) -> dict[str, Any]:
+        optional = {"location": self.location and self.location.to_dict(), "taken": self.taken, "seconds": self.seconds}
         return {
             "source": self.source,
             "page": self.page,
             "width": self.width,
             "height": self.height,
+            **{key: value for key, value in optional.items() if value is not None},
             "words": [word.to_dict() for word in self.words],
             "lines": [line.to_dict() for line in self.lines],
             "blocks": [block.to_dict() for block in self.blocks],
@@ -128,7 +153,9 @@ class Page:
         words = tuple(map(Word.from_dict, fields["words"]))
         lines = tuple(Line.from_dict(_with_confidence(line, words)) for line in fields["lines"])
         blocks = tuple(map(Block.from_dict, fields.get("blocks", ())))
-        return cls(fields["source"], fields["page"], fields["width"], fields["height"], words, lines, blocks)
+        location = None if fields.get("location") is None else Location.from_dict(fields["location"])
+        optional = location, fields.get("taken"), fields.get("seconds")
+        return cls(fields["source"], fields["page"], fields["width"], fields["height"], words, lines, blocks, *optional)
 
 
 def _with_confidence(line: dict[str, Any], words: tuple[Word, ...]) -> dict[str, Any]:

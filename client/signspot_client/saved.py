@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from signspot_client.errors import BadOptionError, located
-from signspot_client.results import Failure, Result, result_from_dict
+from signspot_client.results import Failure, Page, Result, result_from_dict
 
 Fields = dict[str, Any]
 
@@ -84,6 +84,7 @@ def _check(result: Result) -> None:
     _expect(int, "page, width and height", counts := [result.page, result.width, result.height])
     if min(counts) < 1:
         raise ValueError(f"page, width and height start at 1, and are {counts}")
+    _check_capture(result)
     words, lines, blocks = result.words, result.lines, result.blocks
     _expect(str, "text", [word.text for word in words] + [line.text for line in lines])
     _expect_numbers("confidence", [word.confidence for word in words] + [line.confidence for line in lines])
@@ -95,6 +96,17 @@ def _check(result: Result) -> None:
         _expect(int, "a position", used := list(chain.from_iterable(positions)))
         if used and not 0 <= min(used) <= max(used) < len(parts):
             raise ValueError("it refers to a word or a line that it lacks")
+
+
+def _check_capture(page: Page) -> None:
+    if page.location:
+        _expect_numbers("location", [page.location.latitude, page.location.longitude])
+        if not page.location.is_on_earth:
+            raise ValueError("a latitude is from -90 to 90, and a longitude from -180 to 180")
+    if page.taken is not None:
+        _expect(str, "taken", [page.taken])
+    if page.seconds is not None:
+        _expect_numbers("seconds", [page.seconds])
 
 
 def _expect(kind: type, name: str, values: list[Any]) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from signspot.images.capture import Capture
 from signspot.images.limits import naming_damage
 from signspot_client.errors import BadImageError
 
@@ -18,6 +19,7 @@ class Decoder:
     decode: Callable[[], np.ndarray]
     count_pixels: Callable[[], int]
     place: str = ""  # starts each error's message
+    capture: Capture = Capture()  # noqa: RUF009  (it is immutable)
 
     @classmethod
     def of(cls, picture: np.ndarray) -> Decoder:

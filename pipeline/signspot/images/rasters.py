@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image, ImageFile
 
 from signspot.images.decoder import Decoder
+from signspot.images.exif import capture_of
 from signspot.images.formats import RASTERS, raster_format
 from signspot.images.limits import check_size
 from signspot.images.pixels import from_pillow, orientation_of, upright
@@ -20,7 +21,8 @@ from signspot_client.errors import BadImageError
 
 def raster_page(data: bytes) -> Decoder:
     """The first frame. Except in a TIFF, further ones are previews, depth maps or an animation."""
-    return Decoder(partial(decode_raster, data), partial(math.prod, open_raster(data).size))
+    header = open_raster(data)
+    return Decoder(partial(decode_raster, data), partial(math.prod, header.size), capture=capture_of(header))
 
 
 def decode_raster(data: bytes, as_displayed: bool = True) -> np.ndarray:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
 
 from signspot.images import Decoder, open_pages
+from signspot.images.exif import capture_of
 from signspot.images.limits import naming_damage
 from signspot.images.pixels import from_array, from_pillow
 from signspot_client.sources import Encoded, load_bytes
@@ -22,7 +24,7 @@ def open_source(source: Source) -> list[Decoder]:
         return [Decoder.of(from_array(source.copy()))]
     if isinstance(source, Image.Image):
         with naming_damage():
-            return [Decoder.of(from_pillow(source))]
+            return [replace(Decoder.of(from_pillow(source)), capture=capture_of(source))]
     return open_pages(load_bytes(bytes(source) if isinstance(source, bytearray | memoryview) else source))
 
 

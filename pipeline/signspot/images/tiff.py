@@ -14,6 +14,7 @@ from PIL import Image
 from PIL.TiffImagePlugin import IMAGELENGTH, IMAGEWIDTH, TiffImageFile
 
 from signspot.images.decoder import Decoder
+from signspot.images.exif import capture_of
 from signspot.images.limits import check_page_count, check_size
 from signspot.images.pixels import from_pillow
 from signspot_client.errors import BadImageError
@@ -41,7 +42,8 @@ def tiff_pages(data: bytes) -> list[Decoder]:
             return [*pages, Decoder(partial(_fail, error), partial(_fail, error))]
         check_page_count(frame + 1)
         if not tiff.tag_v2.get(SUBFILE_TYPE, 0) & PREVIEW_OR_MASK:
-            pages.append(Decoder(partial(_decode, tiff, frame, turn), partial(math.prod, _square_size(tiff))))
+            decode, count_pixels = partial(_decode, tiff, frame, turn), partial(math.prod, _square_size(tiff))
+            pages.append(Decoder(decode, count_pixels, capture=capture_of(tiff)))
     if not pages:
         raise BadImageError("only a preview can be read, as in a camera's raw file: export it as a JPEG")
     return pages

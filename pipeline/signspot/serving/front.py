@@ -131,7 +131,7 @@ class Front:
                 return (
                     Failure("", page.place + result.error)
                     if isinstance(result, Failure)
-                    else replace(result, page=number)
+                    else replace(page.capture.onto(result), page=number)
                 )
         raise CancelledError
 

@@ -44,4 +44,7 @@ def read_batch(
         if len(pages) == 1:
             return [Failure("", "not enough memory to read it")]
         return [read_batch(spotter, [page], options, counts, decode)[0] for page in pages]
-    return [Failure("", errors[index]) if index in errors else next(spotted) for index in range(len(pages))]
+    return [
+        Failure("", errors[index]) if index in errors else page.capture.onto(next(spotted))
+        for index, page in enumerate(pages)
+    ]
