@@ -28,6 +28,13 @@ RASTERS = {
     "PNM": Format(rb"P[1-6]\s+[#\d]", "PIL.PpmImagePlugin:PpmImageFile", ".pbm .pgm .ppm .pnm", telling=False),
 }
 SUFFIXES = frozenset({".pdf", *(suffix for raster in RASTERS.values() for suffix in raster.suffixes.split())})
+# By FFmpeg's name for each. No other of its formats is ever tried: some are lists of further files or addresses.
+CONTAINERS = {
+    "mov": rb"\0...(ftyp|moov|wide|free|skip)|....mdat",  # and MP4
+    "matroska": rb"\x1a\x45\xdf\xa3",  # and WebM
+    "avi": rb"RIFF....AVI ",
+}
+VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi"})
 HEAD_BYTES = 1024  # a PDF's header may start anywhere in these
 
 
@@ -37,6 +44,16 @@ def raster_format(data: bytes) -> str | None:
 
 def is_pdf(data: bytes) -> bool:
     return b"%PDF-" in data[:HEAD_BYTES] and raster_format(data) is None
+
+
+def container_format(head: bytes) -> str | None:
+    """HEIC and AVIF photos start like an MP4."""
+    names = (name for name, signature in CONTAINERS.items() if re.match(signature, head, re.DOTALL))
+    return None if raster_format(head) or is_pdf(head) else next(names, None)
+
+
+def is_video(head: bytes) -> bool:
+    return container_format(head) is not None
 
 
 def is_surely_image(head: bytes) -> bool:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from signspot.images import Decoder, open_pages
 from signspot.images.exif import capture_of
+from signspot.images.formats import HEAD_BYTES, is_video
 from signspot.images.limits import naming_damage
 from signspot.images.pixels import from_array, from_pillow
 from signspot_client.sources import Encoded, load_bytes
@@ -35,3 +37,16 @@ def as_many(sources: Source | Iterable[Source]) -> Iterable[Source]:
     if isinstance(sources, str | os.PathLike | bytes | bytearray | memoryview | Image.Image):
         return [sources]
     return sources
+
+
+def is_video_source(source: object) -> bool:
+    """Whether it is a video's path or content. A pipe is not looked into, since that would take its first bytes."""
+    if isinstance(source, bytes | bytearray | memoryview):
+        return is_video(bytes(source[:HEAD_BYTES]))
+    try:
+        if not (isinstance(source, str | os.PathLike) and Path(source).is_file()):
+            return False
+        with Path(source).open("rb") as file:
+            return is_video(file.read(HEAD_BYTES))
+    except OSError:  # reading it as an image will say why
+        return False
