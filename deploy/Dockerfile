@@ -23,13 +23,13 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && python3 -m venv /opt/signspot \
     && /opt/signspot/bin/pip install --no-cache-dir --constraint /src/constraints.txt \
-        "/src[serve,train]" "tensorrt-cu13==${TRT_VERSION:?}" pytest \
+        "/src[serve,web,train]" "tensorrt-cu13==${TRT_VERSION:?}" pytest \
     && useradd --uid 10001 --create-home signspot \
     && install -d -o signspot /models
 COPY deploy/start.sh /opt/signspot/bin/start
 
 ENV PATH=/opt/signspot/bin:${PATH} ORT_DISABLE_TELEMETRY=1
 USER 10001
-EXPOSE 8000 8001 8002
+EXPOSE 8000 8001 8002 8080
 HEALTHCHECK --start-period=30m --interval=5s CMD ["curl", "-fs", "http://127.0.0.1:8000/v2/health/ready"]
 CMD ["start"]

@@ -24,5 +24,18 @@ services:
               count: 1
               capabilities: [gpu]
 
+  web:
+    image: signspot:0.1.0
+    pull_policy: never # the service above builds it
+    command: [signspot, web, --host, 0.0.0.0, --server, "signspot:8001"]
+    depends_on: [signspot]
+    ports:
+      - 127.0.0.1:8080:8080
+    healthcheck:
+      test: [CMD, curl, -fs, "http://127.0.0.1:8080/health"]
+    init: true
+    restart: unless-stopped
+    stop_grace_period: 70s
+
 volumes:
   engines:

@@ -14,6 +14,7 @@ def start_chromium():
     assert all(programs.values()), "these tests need Debian's chromium and chromium-driver"
     options = webdriver.ChromeOptions()
     options.binary_location = programs["chromium"]
+    options.accept_insecure_certs = True  # the tests' proxy has an authority of its own
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     for flag in ["--headless", "--no-first-run", "--window-size=1400,1600", *(f"--disable-{name}" for name in QUIET)]:
         options.add_argument(flag)

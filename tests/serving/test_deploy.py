@@ -1,22 +1,29 @@
 """deploy/ passes the offline validators, and its proxy and start script really run."""
 
 import argparse
+import http.client
 import os
 import shutil
 import socket
+import ssl
 import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+import requests
 import trustme
+from selenium.webdriver import Keys
+from selenium.webdriver.common.by import By
 from tritonclient.grpc import InferenceServerClient
 from tritonclient.utils import InferenceServerException
 
+from chromium import shown, start_chromium
 from pictures import line, render
 from signspot.cli.flags import add_reading_arguments, reader_from
 from signspot.serving.local import HOST, free_ports, wait_until
+from signspot.web.local import LocalFront
 from signspot_client import AccessError, BadOptionError, Client, Tls, UnavailableError
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
@@ -57,8 +64,14 @@ def test_the_start_script_builds_engines_once_for_each_gpu_and_weights(tmp_path)
 
 
 @pytest.fixture(scope="module")
-def proxy(server, tmp_path_factory):
-    """deploy/nginx.conf in front of the real server. Gives its endpoint, and the authority that vouches for it."""
+def front(server):
+    with LocalFront("--server", server.endpoint, "--allow-origin", "https://shop.example") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def proxy(server, front, tmp_path_factory):
+    """deploy/nginx.conf before the real server and its front. Gives its endpoint, and the authority that vouches for it."""
     folder, authority, (port,) = tmp_path_factory.mktemp("proxy"), trustme.CA(), free_ports(1)
     identity = authority.issue_cert(HOST)
     authority.cert_pem.write_to_path(folder / "root.pem")
@@ -66,7 +79,10 @@ def proxy(server, tmp_path_factory):
     identity.private_key_pem.write_to_path(folder / "server.key")
     (folder / "tokens.map").write_text(f'"{TOKEN["Authorization"]}" 1;')
     site = (DEPLOY / "nginx.conf").read_text().replace("/etc/signspot", str(folder))
-    site = site.replace("127.0.0.1:8001", server.endpoint).replace("8443", f"{HOST}:{port}")
+    places = {"listen 8443": f"listen {HOST}:{port}", ":8001 ": f":{server.grpc_port} ", ":8080 ": f":{front.port} "}
+    for stated, used in places.items():
+        assert site.count(stated) == 1
+        site = site.replace(stated, used)
     scratch = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     main = f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {scratch}\n{site}}}"
     (folder / "nginx.conf").write_text(main)
@@ -126,3 +142,31 @@ def test_the_proxy_passes_only_inference(proxy):
     plain = InferenceServerClient(endpoint, ssl=True, root_certificates=str(root))
     with plain, pytest.raises(InferenceServerException, match="PERMISSION_DENIED"):
         plain.get_model_config("spotter", headers={"authorization": TOKEN["Authorization"]})
+
+
+def test_the_web_api_is_behind_the_same_token(proxy, photos):
+    url, root = f"https://{proxy[0]}", str(proxy[1])
+    for route in ("read", "convert", "preview", "health", "static/../read", "%72ead"):
+        for headers in ({}, {"Authorization": "Bearer wrong"}):
+            answer = requests.post(f"{url}/{route}", photos[3], headers=headers, verify=root)
+            assert (answer.status_code, list(answer.json())) == (401, ["error"])
+    assert requests.post(f"{url}/read?format=text", photos[3], headers=TOKEN, verify=root).text == "OPEN\n"
+    asking = {"Origin": "https://shop.example", "Access-Control-Request-Method": "POST"}
+    assert requests.options(f"{url}/read", headers=asking, verify=root).status_code == 200
+    assert requests.options(f"{url}/read", data=photos[3], verify=root).status_code == 405
+
+
+def test_the_proxy_lets_an_upload_be_refused_before_its_end(proxy):
+    connection = http.client.HTTPSConnection(proxy[0], context=ssl.create_default_context(cafile=proxy[1]), timeout=20)
+    connection.request("POST", "/read", b"text" * 2**15, TOKEN | {"Content-Length": str(10**8)})
+    assert connection.getresponse().status == 415
+
+
+def test_the_page_asks_for_the_token_and_goes_on(proxy, photos, write):
+    with start_chromium() as browser:
+        browser.get(f"https://{proxy[0]}/")
+        browser.find_element(By.ID, "file").send_keys(str(write("a.png", photos[3])))
+        wait_until(lambda: shown(browser, "#problem") == ["a valid token is needed"])
+        browser.switch_to.active_element.send_keys("s" * 64, Keys.ENTER)
+        wait_until(lambda: shown(browser, "span[data-word]") == ["OPEN"])
+        assert not shown(browser, "#access")
