@@ -90,6 +90,13 @@ def test_a_skewed_line_that_ends_as_low_as_the_next_begins_keeps_its_place():
     assert_in_place(export(page := in_lines(picture, 8, 2), "pdf", picture.image), page)
 
 
+def test_a_line_that_starts_where_the_last_one_ends_stays_apart():
+    boxes = {"4G": (10, 10, 100, 90), "cho": (100, 60, 180, 90)}
+    words = tuple(Word(text, 1.0, ((a, b), (c, b), (c, d), (a, d))) for text, (a, b, c, d) in boxes.items())
+    page = Page("", 1, 200, 100, words, tuple(Line("", word.polygon, (n,)) for n, word in enumerate(words)))
+    assert pdftotext(export(page, "pdf"), "-raw").split() == ["4G", "cho"]
+
+
 @pytest.mark.parametrize("angle", [0, 25])
 def test_every_letter_comes_back(angle):
     letters = "".join(LETTERS).replace(" ", "") + "字😀"

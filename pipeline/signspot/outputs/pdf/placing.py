@@ -46,7 +46,12 @@ class Place(NamedTuple):
         return Place(self.corner + (self.up - up) / 2, self.along, up)
 
 
-def places_of(line: Sequence[Word]) -> list[Place]:
+def places_of(lines: Sequence[Sequence[Word]]) -> list[Place]:
+    """One for each word. A line may start right where the last one ends, so all are spaced together."""
+    return _spaced([_levelled(place) for line in lines for place in _along_line(line)])
+
+
+def _along_line(line: Sequence[Word]) -> list[Place]:
     """A curved word gets the rectangle around it, along its chord."""
     contours = np.array([contour_of(np.array(word.polygon)) for word in line], float)
     alone = [_around(contour, _direction(contour[None])) for contour in contours]
@@ -55,17 +60,17 @@ def places_of(line: Sequence[Word]) -> list[Place]:
     if height <= STRAIGHT * max(place.height for place in alone):
         if _around(contours, _quartered(direction)).height <= NEARLY_LEVEL * height:
             direction = _quartered(direction)
-        alone = [_around(contour, direction, contours).with_height(height) for contour in contours]
-    return _spaced([_levelled(place) for place in alone])
+        return [_around(contour, direction, contours).with_height(height) for contour in contours]
+    return alone
 
 
 def _spaced(places: list[Place]) -> list[Place]:
     """Shortened where their outlines leave too little of the space between them."""
     lacking = [0.0]
     for before, after in pairwise(places):
-        axis = _quartered(before.along)
-        space = (after.corner - before.corner - before.along) @ axis
-        lacking.append(max(LEAST_SPACE * max(before.height, after.height) - space, 0))
+        gap, height = after.corner - before.corner - before.along, max(before.height, after.height)
+        adjoins = np.abs(gap).max() < height
+        lacking.append(adjoins * max(LEAST_SPACE * height - gap @ _quartered(before.along), 0))
     trimmed = []
     for (corner, along, up), lacks in zip(places, pairwise([*lacking, 0.0]), strict=True):
         start, end = np.minimum(np.divide(lacks, 2 * np.abs(along).max()), MOST_TRIM)

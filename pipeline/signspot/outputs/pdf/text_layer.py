@@ -32,23 +32,24 @@ def add_text(
     left_out: Collection[int] = (),
 ) -> None:
     """`from_pixels` takes the result's coordinates to the sheet's. `left_out` are positions in `page.words`."""
-    placed: list[tuple[str, Place]] = []
-    for line in page.lines:
-        if words := [page.words[index] for index in line.words if index not in left_out and page.words[index].text]:
-            placed += zip((printable(word.text) for word in words), places_of(words), strict=True)
+    wanted = (
+        [page.words[at] for at in line.words if at not in left_out and page.words[at].text] for line in page.lines
+    )
+    if not (lines := [words for words in wanted if words]):
+        return
+    placed = list(zip((printable(word.text) for words in lines for word in words), places_of(lines), strict=True))
     shown: list[Instruction] = []
     for number, (text, place) in enumerate(placed, start=1):
         shown += _word(text, place, font, from_pixels)
         if number < len(placed):
             shown += _space(place, placed[number][1], font, from_pixels)
-    if shown:
-        instructions = [([], "q"), ([], "BT"), ([INVISIBLE], "Tr"), *shown, ([], "ET"), ([], "Q")]
-        content = pikepdf.unparse_content_stream([(operands, Operator(name)) for operands, name in instructions])
-        sheet.add_resource(font.object, Name.Font, font.name)
-        # First, so that no state which the page's own content leaves behind can move it.
-        own = sheet.obj.get(Name.Contents, pikepdf.Array())
-        layer = pdf.make_stream(zlib.compress(content), Filter=Name.FlateDecode)
-        sheet.obj.Contents = [layer, *(own if isinstance(own, pikepdf.Array) else [own])]
+    instructions = [([], "q"), ([], "BT"), ([INVISIBLE], "Tr"), *shown, ([], "ET"), ([], "Q")]
+    content = pikepdf.unparse_content_stream([(operands, Operator(name)) for operands, name in instructions])
+    sheet.add_resource(font.object, Name.Font, font.name)
+    # First, so that no state which the page's own content leaves behind can move it.
+    own = sheet.obj.get(Name.Contents, pikepdf.Array())
+    layer = pdf.make_stream(zlib.compress(content), Filter=Name.FlateDecode)
+    sheet.obj.Contents = [layer, *(own if isinstance(own, pikepdf.Array) else [own])]
 
 
 def _word(text: str, place: Place, font: InvisibleFont, from_pixels: Matrix) -> list[Instruction]:
