@@ -113,6 +113,7 @@ for (const kind of ["dragover", "dragleave", "drop"]) {
     if (kind === "drop") read(event.dataTransfer.files[0]);
   });
 }
+ui.welcome.addEventListener("click", (event) => event.target.matches("a") || ui.file.click());
 document.addEventListener("paste", (event) => read(event.clipboardData.files[0]));
 ui.preset.addEventListener("change", () => read(current.file));
 ui.copy.addEventListener("click", copy);
