@@ -71,7 +71,7 @@ def front(server):
 
 @pytest.fixture(scope="module")
 def proxy(server, front, tmp_path_factory):
-    """deploy/nginx.conf before the real server and its front. Gives its endpoint, and the authority that vouches for it."""
+    """deploy/nginx.conf before the real server and its front. Gives its endpoint and its authority."""
     folder, authority, (port,) = tmp_path_factory.mktemp("proxy"), trustme.CA(), free_ports(1)
     identity = authority.issue_cert(HOST)
     authority.cert_pem.write_to_path(folder / "root.pem")
