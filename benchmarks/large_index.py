@@ -30,6 +30,7 @@ def build(count: int) -> None:
         photo.parent.mkdir(parents=True, exist_ok=True)
         photo.write_bytes(dot.getvalue())
         index.add(replace(page, source=index.note(str(photo))))
+    index.close()
 
 
 def report(name: str, command: str) -> None:

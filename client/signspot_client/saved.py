@@ -60,9 +60,14 @@ def parse_saved(
             except UnicodeEncodeError:
                 raise ValueError("it is not UTF-8 text") from None
             fields = json.loads(line)
-            result = result_from_dict(complete(fields) if complete else fields)
-            _check(result)
+            result = checked_result(complete(fields) if complete else fields)
         yield Saved(result, fields, place)
+
+
+def checked_result(fields: Fields) -> Result:
+    """Call it inside `located`."""
+    _check(result := result_from_dict(fields))
+    return result
 
 
 def _is_cut(line: str) -> bool:

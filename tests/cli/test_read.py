@@ -188,7 +188,7 @@ def test_index_then_find_and_convert(signspot, write, tmp_path):
     assert signspot("read", "photos", "-o", "index.jsonl").stdout == ""
     found, missed = (signspot("find", name, "index.jsonl") for name in ("pho bo", "bun cha"))
     assert (found.returncode, found.stdout, missed.returncode, missed.stdout) == (0, "photos/2.png\tPHỞ BÒ\n", 1, "")
-    misspelt = signspot("find", "open dally", "index.jsonl")
+    misspelt = signspot("find", "opem dally", "index.jsonl")
     assert (misspelt.returncode, misspelt.stdout, missed.stderr) == (1, "", "signspot: no match\n")
     assert misspelt.stderr == "signspot: no match; the closest are:\nphotos/2.png\tOpen daily\n"
     signspot("convert", "index.jsonl", "-o", "words.csv")

@@ -21,7 +21,6 @@ from pycocotools.coco import COCO
 from pictures import Text, line, render
 from sign_files import SIGN
 from signspot import BadOptionError, Block, Failure, Line, Page, Word, draw, export
-from signspot.index.search import matching_lines
 from signspot.outputs import FORMATS
 from signspot.outputs.fonts import drawable, font
 from signspot.recognition.alphabet import LETTERS, UNKNOWN
@@ -163,6 +162,8 @@ def test_no_results_and_odd_file_names_still_make_a_valid_document(name, results
         ElementTree.fromstring(document)
     elif name == "coco":
         assert len(json.loads(document)["images"]) == len(results)
+    elif name == "geojson":
+        assert len(json.loads(document)["features"]) == len(results[:1])
     elif name == "jsonl":
         assert [json.loads(row)["source"] for row in document.splitlines()] == [page.source for page in results]
     elif name == "paddle":
@@ -197,20 +198,3 @@ def test_a_page_draws_itself_in_a_notebook(tmp_path):
     assert np.allclose(shown.getpixel((5, 5)), (255, 0, 0), atol=3)
     Image.new("RGB", (50, 50), "red").save(path)  # no longer the picture that was read
     assert np.allclose(Image.open(io.BytesIO(SIGN.page(str(path))._repr_jpeg_())).getpixel((5, 5)), 245, atol=3)
-
-
-@pytest.mark.parametrize(
-    ("query", "found"),
-    [
-        ("duc phat", ["Tiệm ĐỨC PHÁT"]),
-        ("Đức  Phát", ["Tiệm ĐỨC PHÁT"]),
-        ("ducph", ["Tiệm ĐỨC PHÁT"]),
-        ("phat bánh", ["Tiệm ĐỨC PHÁT", "Bánh mì"]),
-        ("0901 234", ["ĐT:090.123.456"]),
-        ("anh", []),
-        ("?", []),
-    ],
-)
-def test_search(query, found):
-    page = page_of("a.jpg", ["Tiệm", "ĐỨC", "PHÁT"], ["Bánh", "mì"], ["ĐT:090.123.456"])
-    assert [each.text for each in matching_lines(page, query)] == found

@@ -3,47 +3,47 @@
 from __future__ import annotations
 
 import argparse
-import shutil
-import tempfile
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import islice, tee
 from pathlib import Path
-from typing import TextIO
 
-from signspot.cli.output import add_output_arguments, format_from, with_plain_file_errors, write_results
+from signspot.cli.file_errors import with_plain_file_errors
+from signspot.cli.output import add_output_arguments, format_from, opened_index, write_results
+from signspot.index.identity import Places
 from signspot.index.records import seen_from_here
+from signspot.index.stored import rereadable
 from signspot_client import Result
-from signspot_client.saved import open_saved, parse_saved
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("results", type=Path, metavar="RESULTS", help="a JSON Lines file from `signspot read`")
+    parser.add_argument("results", type=Path, metavar="INDEX", help="a database or JSON Lines from `signspot read`")
     add_output_arguments(parser)
 
 
 @with_plain_file_errors
 def run(args: argparse.Namespace) -> int:
-    """Goes through the file twice, so as to hold only its sources: the outputs are named by them all."""
+    """Goes through the index twice, so as not to hold it: the outputs are named by all its sources."""
     format_from(args)
-    with _rewindable(args.results) as file:
+    places = Places(args.results)
+    with rereadable(args.results) as read:
+        count, sources = _surveyed(seen_from_here(saved, places) for saved in read())
+        records = islice(read(), count)  # no more than were counted, since a run may still be adding to the file
+        with opened_index(args) as index:
+            if not index:
+                return write_results(args, (seen_from_here(saved, places) for saved in records), sources)
+            first, second = tee(records)
+            results = (seen_from_here(saved, places) for saved in first)
+            origins = (index.origin_from(saved, places) for saved in second)  # so that the new index can be resumed
+            return write_results(args, results, sources, save=lambda result: index.put(result, next(origins)))
 
-        def results() -> Iterator[Result]:
-            file.seek(0)
-            return seen_from_here(parse_saved(file, args.results), args.results)
 
-        sources = Counter(result.source for result in results())
-        # No more than were counted, since a run may still be adding to the file.
-        return write_results(args, islice(results(), sources.total()), list(sources))
-
-
-@contextmanager
-def _rewindable(path: Path) -> Iterator[TextIO]:
-    with open_saved(path) as file:
-        if file.seekable():
-            yield file
-            return
-        with tempfile.TemporaryFile("w+", encoding="utf-8", errors=file.errors) as copy:
-            shutil.copyfileobj(file, copy)
-            yield copy
+def _surveyed(results: Iterable[Result]) -> tuple[int, list[str]]:
+    """How many there are, and sources that stand for them all: only their folders matter, and whether there is one."""
+    count, by_folder = 0, defaultdict[str, set[str]](set)
+    for result in results:
+        count += 1
+        if len(sources := by_folder[os.path.dirname(result.source)]) < 2:  # noqa: PTH120  (a Path is slow to make)
+            sources.add(result.source)
+    return count, [source for sources in by_folder.values() for source in sources]

@@ -4,20 +4,25 @@ from __future__ import annotations
 
 import argparse
 import math
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from signspot.cli.file_errors import with_plain_file_errors
 from signspot.cli.flags import add_fusion_argument
-from signspot.cli.output import add_output_arguments, warn, with_plain_file_errors, write_results
+from signspot.cli.output import add_output_arguments, warn, write_results
 from signspot.fusion.entries import Entry
 from signspot.fusion.matching import best_name, match
-from signspot.fusion.member_files import read_member
+from signspot.fusion.member_files import read_member, saved_entries
 from signspot.fusion.merged_page import fused_page
 from signspot.fusion.splitting import Lettering, in_words
+from signspot.images.capture import Capture
 from signspot.images.folders import find_images
 from signspot.images.formats import SUFFIXES
 from signspot.images.sources import open_source
-from signspot.index.search import tokens
+from signspot.index.database import is_database
+from signspot.index.folding import tokens
+from signspot.index.stored import read_records
 from signspot.outputs.fonts import font
 from signspot_client import BadImageError, BadOptionError, Failure, Result
 
@@ -30,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         nargs="+",
         metavar="MEMBER",
-        help="one spotter's result file or folder: JSON Lines, ICDAR text files, PaddleOCR's or RapidOCR's results",
+        help="one spotter's result file or folder: an index, ICDAR text files, PaddleOCR's or RapidOCR's results",
     )
     add_fusion_argument(parser)
     parser.add_argument(
@@ -45,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     trust = args.trust or [1] * len(args.members)
     if len(trust) != len(args.members) or not all(0 <= factor <= 1 for factor in trust):
         raise BadOptionError(f"--trust needs a number from 0 to 1 for each of the {len(args.members)} members")
-    members = [[e.trusted(factor) for e in read_member(path)] for path, factor in zip(args.members, trust, strict=True)]
+    members = [[e.trusted(factor) for e in _entries(path)] for path, factor in zip(args.members, trust, strict=True)]
     groups = match(members, SUFFIXES)
     if len(members) > 1 and all(members) and all(len(group) == 1 for group in groups):
         examples = " and ".join(member[0].source for member in members)
@@ -64,6 +69,10 @@ def factors(joined: str) -> list[float]:
     return [float(factor) for factor in joined.split(",")]
 
 
+def _entries(member: Path) -> list[Entry]:
+    return list(saved_entries(read_records(member))) if is_database(member) else read_member(member)
+
+
 def _fused(entries: list[Entry], rule: str, image: str | None) -> Result:
     """`image` is the file that was read, if it is known."""
     source = image or best_name(entries)
@@ -72,7 +81,17 @@ def _fused(entries: list[Entry], rule: str, image: str | None) -> Result:
     except BadImageError as error:
         return Failure(source, str(error))
     members = in_words([entry.words for entry in entries], LETTERING)
-    return replace(fused_page(members, rule, size), source=source, page=entries[0].page)
+    page = _capture(entries, image).onto(fused_page(members, rule, size))
+    return replace(page, source=source, page=entries[0].page)
+
+
+def _capture(entries: list[Entry], image: str | None) -> Capture:
+    """As the members give it, else as the image has it."""
+    captures = [entry.capture for entry in entries if entry.capture != Capture()]
+    if image and not captures:
+        with suppress(BadImageError, IndexError):
+            return open_source(image)[entries[0].page - 1].capture
+    return captures[0] if captures else Capture()
 
 
 def _size(entries: list[Entry], image: str | None) -> tuple[int, int]:

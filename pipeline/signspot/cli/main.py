@@ -20,7 +20,7 @@ class Command(NamedTuple):
 
 COMMANDS = {
     "read": Command("signspot.cli.read", "find and read the text in images"),
-    "find": Command("signspot.cli.find", "search saved results for a name, with or without accents"),
+    "find": Command("signspot.cli.find", "search an index for words or a telephone number"),
     "convert": Command("signspot.cli.convert", "write saved results in another format"),
     "fuse": Command("signspot.cli.fuse", "merge the result files of any spotters"),
     "serve": Command("signspot.cli.serve", "serve over gRPC and HTTP, on NVIDIA Triton", "serve"),

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 
+from signspot.index.database import is_database
+from signspot.index.database_index import DatabaseIndex
+from signspot.index.growing import Index
+from signspot.index.json_lines import JsonLinesIndex
 from signspot.outputs import FORMATS, writer_type
 from signspot.outputs.files import OutputFolder, is_device, locked
 from signspot.outputs.photos import Photos
 from signspot.outputs.writer import Writer, printable, title_of
-from signspot_client import BadOptionError, Failure, Page, Result, SignspotError
+from signspot_client import BadOptionError, Failure, Page, Result
 
+DATABASE = "sqlite"  # not among `FORMATS`, since it is no document that could be streamed
 FORMAT_OF_SUFFIX = {
     ".txt": "text",
     ".csv": "csv",
@@ -24,19 +28,22 @@ FORMAT_OF_SUFFIX = {
     ".hocr": "hocr",
     ".xml": "alto",
     ".cach": "paddle",
+    ".geojson": "geojson",
+    **dict.fromkeys((".db", ".sqlite", ".sqlite3"), DATABASE),
 }
 # Whoever opened such a file would expect anything but JSON Lines.
 FOREIGN_SUFFIXES = """
     .doc .docx .odt .rtf .md .epub .pages .xls .xlsx .xlsm .xlsb .ods .numbers .tsv .ppt .pptx .odp
-    .db .sqlite .sqlite3 .sql .parquet .feather .arrow .pkl .npy .npz .h5 .yaml .yml .toml .xhtml
-    .geojson .gpkg .gpx .kml .kmz .shp .srt .vtt .svg .mp4 .mov .mkv .avi .zip .gz .bz2 .xz .zst .tar .tgz .7z .rar
+    .sql .parquet .feather .arrow .pkl .npy .npz .h5 .yaml .yml .toml .xhtml
+    .gpkg .gpx .kml .kmz .shp .srt .vtt .svg .mp4 .mov .mkv .avi .zip .gz .bz2 .xz .zst .tar .tgz .7z .rar
 """
-CLOSED_PIPE = 141  # what a shell reports for a command ended by SIGPIPE
 
 
 def add_output_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     group = parser.add_argument_group("output")
-    group.add_argument("--format", choices=FORMATS, help="default: text on a terminal, by FILE's suffix, else jsonl")
+    group.add_argument(
+        "--format", choices=[*FORMATS, DATABASE], help="default: text on a terminal, by FILE's suffix, else jsonl"
+    )
     where = group.add_mutually_exclusive_group()
     where.add_argument("-o", "--output", type=Path, metavar="FILE", help="write to a new file, not standard output")
     where.add_argument("--output-dir", type=Path, metavar="DIR", help="write a file for each image or page")
@@ -47,10 +54,10 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentG
 def format_from(args: argparse.Namespace) -> str:
     if args.format == "pdf" and not (args.output or args.output_dir) and sys.stdout.isatty():
         raise BadOptionError("a PDF would garble the terminal: give -o FILE.pdf")
-    if args.format:
-        return args.format
-    if args.output:
-        return _format_of(args.output.suffix.lower())
+    if name := args.format or (args.output and _format_of(args.output.suffix.lower())):
+        if name == DATABASE and (not args.output or is_device(args.output)):
+            raise BadOptionError("a database needs a file of its own: give -o FILE.db")
+        return name
     return "text" if sys.stdout.isatty() and not args.output_dir else "jsonl"
 
 
@@ -71,6 +78,22 @@ def claimed(path: Path, resume: bool = False, advice: str = "") -> Iterator[None
         yield
 
 
+def writes_an_index(args: argparse.Namespace) -> bool:
+    return format_from(args) in ("jsonl", DATABASE) and args.output and not is_device(args.output)
+
+
+@contextmanager
+def opened_index(args: argparse.Namespace, resume: bool = False, advice: str = "") -> Iterator[Index | None]:
+    """None if the output is not an index. One that is resumed stays of its kind, whatever its name."""
+    if not writes_an_index(args):
+        yield None
+        return
+    with claimed(path := args.output, resume, advice):
+        database = is_database(path) if path.exists() and path.stat().st_size else format_from(args) == DATABASE
+        with closing(DatabaseIndex(path) if database else JsonLinesIndex(path)) as index:
+            yield index
+
+
 def write_results(
     args: argparse.Namespace,
     results: Iterable[Result],
@@ -78,19 +101,21 @@ def write_results(
     in_memory: Mapping[str, bytes] | None = None,
     save: Callable[[Result], None] | None = None,
 ) -> int:
-    """Writes each result as it comes, and returns the exit status. `sources` are all that the results may have.
+    """Writes each result as it comes, and returns the exit status. `sources` stand for those of all the results.
 
     `in_memory` has those that cannot be opened again. `save` takes the place of the output file or folder.
     """
-    photos, kind, status = Photos(in_memory, _warn_of_missing), writer_type(format_from(args)), 0
+    photos, name, status = Photos(in_memory, _warn_of_missing), format_from(args), 0
     with ExitStack() as stack:
         sinks = [_overlays(OutputFolder(args.draw, sources), photos)] if args.draw else []
         if save:
             sinks.append(save)
+        elif index := stack.enter_context(opened_index(args)):
+            sinks.append(index.put)
         elif args.output_dir:
-            sinks.append(stack.enter_context(_files(OutputFolder(args.output_dir, sources), kind, photos)))
+            sinks.append(stack.enter_context(_files(OutputFolder(args.output_dir, sources), writer_type(name), photos)))
         else:
-            file = sys.stdout.buffer
+            file, kind = sys.stdout.buffer, writer_type(name)
             if args.output:
                 stack.enter_context(claimed(args.output))
                 file = stack.enter_context(args.output.open("ab"))
@@ -102,22 +127,6 @@ def write_results(
             for sink in sinks:
                 sink(result)
     return status
-
-
-def with_plain_file_errors(run: Callable[[argparse.Namespace], int]) -> Callable[[argparse.Namespace], int]:
-    """A closed pipe ends the command quietly; a missing file or a full disk, with one line."""
-
-    def guarded(args: argparse.Namespace) -> int:
-        try:
-            return run(args)
-        except OSError as error:
-            if error.filename is None:  # Python would try to flush standard output again on its way out
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            if isinstance(error, BrokenPipeError):
-                return CLOSED_PIPE
-            raise SignspotError(f"{error.filename or 'cannot write'}: {error.strerror}") from error
-
-    return guarded
 
 
 def warn(message: str) -> None:

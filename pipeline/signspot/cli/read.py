@@ -9,10 +9,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 
+from signspot.cli.file_errors import with_plain_file_errors
 from signspot.cli.flags import add_reading_arguments, limit_blas_threads, reader_from
-from signspot.cli.output import add_output_arguments, claimed, format_from, with_plain_file_errors, write_results
-from signspot.index.json_lines import JsonLinesIndex
-from signspot.outputs.files import is_device
+from signspot.cli.output import add_output_arguments, opened_index, write_results, writes_an_index
 from signspot_client import BadOptionError, Failure, Page, Result
 from signspot_client.sources import MAX_BYTES
 
@@ -22,9 +21,7 @@ STDIN = "-"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="an image, a PDF, a folder, or - for standard input")
     output = add_output_arguments(parser)
-    output.add_argument(
-        "--resume", action="store_true", help="add to a JSON Lines FILE the images that are new or changed"
-    )
+    output.add_argument("--resume", action="store_true", help="add to an index FILE the images that are new or changed")
     add_reading_arguments(parser)
 
 
@@ -32,19 +29,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     limit_blas_threads()
     warnings.filterwarnings("ignore", module=r"PIL\.")  # about odd metadata, and its own limit on pixels
-    indexing = args.output and format_from(args) == "jsonl" and not is_device(args.output)
-    if args.resume and not indexing:
-        raise BadOptionError("--resume needs --output FILE.jsonl; `signspot convert` makes other formats from that")
+    if not writes_an_index(args) and args.resume:
+        raise BadOptionError("--resume needs --output FILE.jsonl or FILE.db; `signspot convert` makes other formats")
     if args.resume and STDIN in args.paths:
         raise BadOptionError("--resume knows images by their paths, and standard input has none")
     sources = _sources(args)
     reader = reader_from(args)
     piped = {STDIN: sys.stdin.buffer.read(MAX_BYTES + 1)} if STDIN in sources else {}
     with ExitStack() as stack:
-        unread, index = sources, JsonLinesIndex(args.output) if indexing else None
-        if index:
-            stack.enter_context(claimed(args.output, args.resume, ", or go on with it by --resume"))
-            unread = index.resume(sources)
+        index = stack.enter_context(opened_index(args, args.resume, ", or go on with it by --resume"))
+        unread = index.resume(sources) if index else sources
         if isinstance(reader, AbstractContextManager):
             stack.enter_context(reader)  # closing a client cancels its requests, which Ctrl-C would otherwise wait for
         inputs = (piped[source] if source in piped else index.note(source) if index else source for source in unread)
@@ -52,7 +46,10 @@ def run(args: argparse.Namespace) -> int:
         # Results that scroll by on the terminal show progress by themselves.
         if sys.stderr.isatty() and len(unread) > 1 and (args.output or args.output_dir or not sys.stdout.isatty()):
             results = _with_progress(results, len(unread))
-        return write_results(args, results, sources, piped, index.add if index else None)
+        status = write_results(args, results, sources, piped, index.add if index else None)
+        if index:
+            index.end_source()
+        return status
 
 
 def _sources(args: argparse.Namespace) -> list[str]:

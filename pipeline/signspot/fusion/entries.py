@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from signspot.images.capture import Capture
 from signspot.labels.regions import Region
 from signspot_client import Word
 from signspot_client.results import Polygon
@@ -24,6 +25,7 @@ class Entry:
     words: tuple[Word, ...]
     page: int = 1
     size: tuple[int, int] | None = None
+    capture: Capture = Capture()  # noqa: RUF009  (it is immutable)
 
     def trusted(self, factor: float) -> Entry:
         return replace(self, words=tuple(replace(w, confidence=round(w.confidence * factor, 5)) for w in self.words))

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
 from signspot.fusion.entries import Entry, words_of
+from signspot.images.capture import Capture
 from signspot.labels.icdar import IcdarDialect
 from signspot.labels.paddle import parse_dump, parse_label_line
 from signspot.labels.regions import Labelled, Region, points_of
 from signspot.labels.text_files import parse_lines, read_text
 from signspot_client import BadOptionError, Page
 from signspot_client.errors import located
-from signspot_client.saved import parse_saved
+from signspot_client.saved import Saved, parse_saved
 
 SUFFIXES = (".txt", ".json", ".jsonl")
 AFFIXES = re.compile(r"^(res|gt)_|_res$")  # around the image's name, in the name of its result file
@@ -33,7 +34,8 @@ def read_member(path: Path) -> list[Entry]:
         text = read_text(file)
         first = re.match(r"\s*(.*)", text)[1]  # type: ignore[index]
         if re.match(r'\{.*"source"\s*:.*\}\s*$', first) or file.suffix.lower() == ".jsonl":
-            entries += _saved_entries(file, text)
+            # Another program may write these too, and leave out the lines.
+            entries += saved_entries(parse_saved(text.split("\n"), file, lambda own: {"page": 1, "lines": []} | own))
         elif re.match(r"[^\t]+\t *\[", first):
             entries += parse_lines(file, lambda line: _entry(parse_label_line(line)), text)
         elif first.startswith(("{", "[", "null")):
@@ -56,10 +58,10 @@ def _entry(labelled: Labelled) -> Entry:
     return Entry(labelled.source, words_of(labelled.regions), labelled.page)
 
 
-def _saved_entries(file: Path, text: str) -> Iterator[Entry]:
-    """None for an image that could not be read. Another program may write these too, and leave out the lines."""
-    for page, _, place in parse_saved(text.split("\n"), file, lambda fields: {"page": 1, "lines": []} | fields):
+def saved_entries(records: Iterable[Saved]) -> Iterator[Entry]:
+    """None for an image that could not be read."""
+    for page, _, place in records:
         if isinstance(page, Page):
             with located(place):
                 words = words_of(Region(points_of(word.polygon), word.text, word.confidence) for word in page.words)
-            yield Entry(page.source, words, page.page, (page.width, page.height))
+            yield Entry(page.source, words, page.page, (page.width, page.height), Capture.of(page))

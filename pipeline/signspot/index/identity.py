@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import stat
 from functools import cache
@@ -23,7 +22,15 @@ class Stamp(NamedTuple):
 class Content(NamedTuple):
     stamp: Stamp
     sha256: str
-    pages: int  # 0 if the file is not an image
+    pages: int | None  # 0 if the file is not an image, and None for a video that has not been read to its end
+
+
+class Origin(NamedTuple):
+    """The file that a result was read from. `content` is None for a file that could not be loaded, or a pipe, and in
+    results that were saved without an origin."""
+
+    place: str
+    content: Content | None
 
 
 def stamp_of(path: str) -> Stamp | None:
@@ -37,13 +44,20 @@ def stamp_of(path: str) -> Stamp | None:
 
 def content_of(path: str) -> Content | None:
     """None if the file cannot be loaded. The stamp is taken first, so that a later write cannot go unnoticed."""
-    from signspot.images import open_pages  # slow to import
+    import hashlib  # these are slow to import, and a search needs none
+
+    from signspot.images import open_pages
+    from signspot.images.formats import HEAD_BYTES, is_video
 
     if (stamp := stamp_of(path)) is None:
         return None
     try:
+        with Path(path).open("rb") as file:
+            if is_video(file.read(HEAD_BYTES)):
+                file.seek(0)
+                return Content(stamp, hashlib.file_digest(file, "sha256").hexdigest(), None)
         data = load_bytes(path)
-    except BadImageError:
+    except (OSError, BadImageError):
         return None
     try:
         pages = len(open_pages(data))
@@ -56,7 +70,7 @@ class Places:
     """Gives each file one path, from the index's own folder: an index and its photos can then move together."""
 
     def __init__(self, index: Path) -> None:
-        self._home = index.resolve().parent
+        self._home = Path.cwd() if index.is_fifo() else index.resolve().parent
         self._folder = cache(self._from_home)
 
     def of(self, source: str) -> str:

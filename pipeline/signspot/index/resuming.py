@@ -6,18 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
 
-from signspot.index.identity import Content, Places, content_of, stamp_of
+from signspot.index.identity import Content, Origin, Places, content_of, stamp_of
 from signspot_client import Failure, Result
-
-
-class Origin(NamedTuple):
-    """The file that a result was read from. `content` is None for a file that could not be loaded, or a pipe, and in
-    results that were saved without an origin."""
-
-    place: str
-    content: Content | None
 
 
 @dataclass(slots=True)
@@ -33,13 +24,24 @@ class Held:
             self.sound = False
         else:
             self.pages.append(result.page)
-            self.sound &= content == self.content
+            self.sound &= _uncounted(content) == _uncounted(self.content)
+            if content and self.content and self.content.pages is None:  # only a video's last page has their number
+                self.content = self.content._replace(pages=content.pages)
 
     def is_all_of(self, content: Content) -> bool:
+        if not self.sound or len(set(self.pages)) < len(self.pages):
+            return False
         if self.content is None:  # only its path is known, so that is trusted
-            return self.sound and content.pages <= len(set(self.pages)) == len(self.pages)
-        same = self.content.sha256 == content.sha256
-        return same and self.sound and content.pages == len(set(self.pages)) == len(self.pages)
+            return content.pages is not None and content.pages <= len(self.pages)
+        return self.content.sha256 == content.sha256 and self.counted(content).pages == len(self.pages)
+
+    def counted(self, content: Content) -> Content:
+        """With the number of pages that was saved, if the file does not tell it."""
+        return content._replace(pages=self.content.pages) if self.content and content.pages is None else content
+
+
+def _uncounted(content: Content | None) -> Content | None:
+    return content and content._replace(pages=None)
 
 
 @dataclass
@@ -68,8 +70,8 @@ def plan_resume(held: Mapping[str, Held], sources: Mapping[str, str], places: Pl
             plan.out_of_reach.add(place)
             unsettled.append(place)
         elif content and held[place].is_all_of(content):
-            if content != held[place].content:
-                plan.updated[place] = None, Origin(place, content)
+            if held[place].counted(content) != held[place].content:
+                plan.updated[place] = None, Origin(place, held[place].counted(content))
         else:
             plan.dropped.add(place)
             unsettled.append(place)
@@ -90,7 +92,7 @@ def plan_resume(held: Mapping[str, Held], sources: Mapping[str, str], places: Pl
             plan.out_of_reach.discard(former)
             if held[former].is_all_of(content):
                 plan.dropped.discard(former)
-                plan.updated[former] = sources[place], Origin(place, content)
+                plan.updated[former] = sources[place], Origin(place, held[former].counted(content))
                 continue
             plan.dropped.add(former)
         plan.unread.append(sources[place])

@@ -18,6 +18,7 @@ FORMATS = {
     "text": "plain:TextWriter",
     "jsonl": "plain:JsonLinesWriter",
     "csv": "plain:CsvWriter",
+    "geojson": "geojson:GeoJsonWriter",
     "html": "report:ReportWriter",
     "pdf": "pdf.document:PdfWriter",
     "hocr": "hocr:HocrWriter",

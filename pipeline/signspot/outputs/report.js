@@ -23,7 +23,7 @@ function point(event) {
   tip.style.top = `${Math.min(event.clientY + 16, innerHeight - tip.offsetHeight)}px`;
 }
 
-// The rule of search.py: a match starts where a word does, and ignores accents, case, spaces and punctuation.
+// A match starts where a word does, and ignores accents, case, spaces and punctuation.
 function matches(section, wanted) {
   const tokens = all("span[data-key]", section).flatMap((span) =>
     span.dataset.key.split(" ").filter(Boolean).map((key) => ({ key, span })),

@@ -6,7 +6,7 @@ import base64
 import hashlib
 from pathlib import Path
 
-from signspot.index.search import tokens
+from signspot.index.folding import tokens
 from signspot.outputs.overlay import UNSURE, jpeg
 from signspot.outputs.writer import Writer, blocks_of, markup, pixel_points, title_of
 from signspot_client import Block, Failure, Page, Word

@@ -79,6 +79,9 @@ def markup(text: str) -> str:
 
 
 def title_of(page: Page) -> str:
+    if page.seconds is not None:
+        minutes, tenths = divmod(round(page.seconds * 10), 600)
+        return f"{page.source}, {minutes}:{tenths / 10:04.1f}"
     return page.source if page.page == 1 else f"{page.source}, page {page.page}"
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from signspot.cli.output import with_plain_file_errors
+from signspot.cli.file_errors import with_plain_file_errors
 from signspot_training.datasets import read_scenes
 from signspot_training.datasets.writing import require_empty, unique_names, write_scene, write_words
 

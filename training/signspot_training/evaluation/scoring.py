@@ -7,8 +7,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from signspot.index.stored import read_records
 from signspot_client import BadOptionError, Line, Page, Result, Word
-from signspot_client.saved import Fields, read_saved
+from signspot_client.saved import Fields
 from signspot_training.evaluation.metrics import Tally
 from signspot_training.evaluation.splits import Split
 
@@ -27,7 +28,7 @@ def score_results(split: Split, results: Iterable[Result]) -> dict[str, float]:
 def score_file(split: Split, path: Path) -> dict[str, float]:
     """Scores the images that the JSON Lines at `path` name. One with an error counts as read wrong."""
     images, tally = {image.name: image for image in split.labels}, Tally()
-    for result, _, place in read_saved(path, _completed):
+    for result, _, place in read_records(path, _completed):
         name = Path(result.source).name
         if name not in images:
             raise BadOptionError(f"{place}: {name} is not in the split, or is named twice")
