@@ -222,8 +222,6 @@ def test_pillows_own_lower_limit_on_pixels_is_not_applied(name, monkeypatch):
     data = variant(name)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10_000)
     monkeypatch.setattr("signspot.images.pixels.STRIP_PIXELS", 5_000)
-    if name.startswith("WEBP"):
-        with pytest.raises(BadImageError, match="too many pixels for its format's decoder"):
-            decode(data)
-    else:
-        assert_looks_like(decode(data), SIGN.array)
+    assert_looks_like(decode(data), SIGN.array)
+    with pytest.raises(Image.DecompressionBombError):  # the program's own calls keep it
+        SIGN.image.crop((0, 0, 200, 200))

@@ -18,12 +18,12 @@ RASTERS = {
     "JPEG": Format(rb"\xff\xd8\xff", "PIL.JpegImagePlugin:JpegImageFile", ".jpg .jpeg .jpe .jfif .mpo"),
     "PNG": Format(rb"\x89PNG\r\n", "PIL.PngImagePlugin:PngImageFile", ".png .apng"),
     "WebP": Format(rb"RIFF....WEBP", "PIL.WebPImagePlugin:WebPImageFile", ".webp"),
-    "AVIF": Format(rb"....ftyp(avi[fs]|m[is]f1.{4,28}avi[fs])", "PIL.AvifImagePlugin:AvifImageFile", ".avif"),
+    "AVIF": Format(rb"....ftyp(avi[fs]|m[is]f1.{4,28}avi[fs])", "signspot.images.avif:Avif", ".avif"),
     "HEIC": Format(rb"....ftyp(he[iv][cxms]|m[is]f1)", "pillow_heif:HeifImageFile", ".heic .heif .hif"),
     "GIF": Format(rb"GIF8[79]a", "PIL.GifImagePlugin:GifImageFile", ".gif"),
     "JPEG 2000": Format(rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51", "PIL.Jpeg2KImagePlugin:Jpeg2KImageFile", ".jp2 .j2k"),
     # Cameras' raw files start like a TIFF.
-    "TIFF": Format(rb"II[*+]\0|MM\0[*+]", "signspot.images.tiff:Tiff", ".tif .tiff", telling=False),
+    "TIFF": Format(rb"II[*+]\0|MM\0[*+]", "PIL.TiffImagePlugin:TiffImageFile", ".tif .tiff", telling=False),
     "BMP": Format(rb"BM.{13}\0\0\0", "PIL.BmpImagePlugin:BmpImageFile", ".bmp"),
     "PNM": Format(rb"P[1-6]\s+[#\d]", "PIL.PpmImagePlugin:PpmImageFile", ".pbm .pgm .ppm .pnm", telling=False),
 }

@@ -14,7 +14,7 @@ from PIL import Image, ImageFile
 from signspot.images.decoder import Decoder
 from signspot.images.exif import capture_of
 from signspot.images.formats import RASTERS, raster_format
-from signspot.images.limits import check_size
+from signspot.images.limits import check_size, our_pixel_limit
 from signspot.images.pixels import from_pillow, orientation_of, upright
 from signspot_client.errors import BadImageError
 
@@ -25,6 +25,7 @@ def raster_page(data: bytes) -> Decoder:
     return Decoder(partial(decode_raster, data), partial(math.prod, header.size), capture=capture_of(header))
 
 
+@our_pixel_limit()
 def decode_raster(data: bytes, as_displayed: bool = True) -> np.ndarray:
     """Without `as_displayed`, the EXIF orientation is ignored."""
     image = open_raster(data)
@@ -35,11 +36,11 @@ def decode_raster(data: bytes, as_displayed: bool = True) -> np.ndarray:
     return upright(pixels, orientation)
 
 
+@our_pixel_limit()
 def open_raster(data: bytes) -> ImageFile.ImageFile:
     """Reads only the header."""
     if (name := raster_format(data)) is None:
         raise BadImageError("not an image")
-    # Not `Image.open`, whose limit on pixels is below a phone's photo and is a setting of the whole process.
     image = pkgutil.resolve_name(RASTERS[name].plugin)(io.BytesIO(data))
     check_size(*image.size)
     image.decodermaxblock = len(data)  # in one call, during which other threads run

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import numpy as np
 from PIL import Image
-from PIL.TiffImagePlugin import IMAGELENGTH, IMAGEWIDTH, TiffImageFile
+from PIL.TiffImagePlugin import TiffImageFile
 
 from signspot.images.decoder import Decoder
 from signspot.images.exif import capture_of
@@ -22,16 +22,8 @@ from signspot_client.errors import BadImageError
 SUBFILE_TYPE, PREVIEW_OR_MASK = 254, 0b101
 
 
-class Tiff(TiffImageFile):
-    def load_prepare(self) -> None:
-        """Left to make room for the pixels itself, Pillow would apply its own limit, which is below ours."""
-        if self._im is None:
-            self.im = Image.new(self.mode, (self.tag_v2[IMAGEWIDTH], self.tag_v2[IMAGELENGTH]), None).im
-        super().load_prepare()
-
-
 def tiff_pages(data: bytes) -> list[Decoder]:
-    tiff, turn = Tiff(io.BytesIO(data)), threading.Lock()
+    tiff, turn = TiffImageFile(io.BytesIO(data)), threading.Lock()
     pages: list[Decoder] = []
     for frame in count():
         try:
@@ -53,13 +45,13 @@ def _fail(error: Exception) -> NoReturn:
     raise error
 
 
-def _square_size(tiff: Tiff) -> tuple[int, int]:
+def _square_size(tiff: TiffImageFile) -> tuple[int, int]:
     """A fax's pixels are twice as tall as wide."""
     across, down = map(float, tiff.info.get("dpi", (1, 1)))
     return tiff.width, round(tiff.height * across / down) if 1.5 * down < across < 3 * down else tiff.height
 
 
-def _decode(tiff: Tiff, frame: int, turn: threading.Lock) -> np.ndarray:
+def _decode(tiff: TiffImageFile, frame: int, turn: threading.Lock) -> np.ndarray:
     with turn:
         tiff.seek(frame)
         size = _square_size(tiff)
