@@ -1,8 +1,10 @@
 """Searchable PDF, as pdftotext and PDFium read it."""
 
 import io
+import os
 from dataclasses import replace
 from itertools import accumulate, pairwise
+from pathlib import Path
 
 import numpy as np
 import pikepdf
@@ -13,7 +15,10 @@ from PIL import ExifTags, Image, ImageCms
 from pdf_readers import drawn, pdfium_texts, pdfium_words, pdftotext, poppler_words, sizes
 from pictures import Text, arc, encode, line, render
 from sign_files import AS_STORED, OTHER, SIGN, heic, oriented, pages
-from signspot import Failure, Line, Page, Word, export
+from signspot import BadImageError, Failure, Line, Page, Word, export
+from signspot.cli.main import main
+from signspot.images.lasting import LastingPath
+from signspot.images.sources import open_source
 from signspot.outputs.fonts import INVISIBLE_PATH
 from signspot.outputs.fonts.make_invisible import build
 from signspot.outputs.pdf import volumes
@@ -243,6 +248,33 @@ def test_pictures_are_not_held_until_the_end(write, monkeypatch):
             add(SIGN.page("a.jpg"))
         assert sum(part.stat().st_size for part in folder.rglob("*.pdf")) > 25 * size
     assert [path.name for path in folder.iterdir()] == [".keep"]
+
+
+@pytest.mark.parametrize("name", ["sách.pdf", "~", os.fsdecode(b"\xff.pdf")], ids=["accented", "tilde", "not UTF-8"])
+def test_the_command_holds_no_pdf_in_memory(write, monkeypatch, name):
+    write(name, pages("PDF", SIGN.image, OTHER.image))
+    for module in ("images.sources", "outputs.photos"):
+        monkeypatch.setattr(f"signspot.{module}.load_bytes", None)
+    assert main(["read", name, "-o", "out.pdf"]) == 0
+    assert pdfium_texts(Path("out.pdf")) == [SIGN_WORDS, "HOTEL"]
+
+
+def test_a_pdf_that_changes_while_it_is_read_gives_no_page_of_its_new_version(write):
+    write("a.pdf", pages("PDF", SIGN.image, SIGN.image))
+    lasting, passing = open_source(LastingPath("a.pdf")), open_source("a.pdf")
+    write("a.pdf", pages("PDF", OTHER.image, OTHER.image))
+    assert np.abs(passing[1]().astype(int) - SIGN.array).mean() < 3
+    with pytest.raises(BadImageError, match="changed or moved"):
+        lasting[1]()
+
+
+def test_a_pdf_that_is_moved_while_it_is_written_loses_no_text(write):
+    path = write("a.pdf", pages("PDF", SIGN.image, OTHER.image))
+    with PdfWriter().writing(file := io.BytesIO()) as add:
+        add(SIGN.page("a.pdf"))
+        path.rename("b.pdf")
+        add(replace(OTHER.page("a.pdf"), page=2))
+    assert pdfium_texts(file.getvalue()) == [SIGN_WORDS, "", "HOTEL"]
 
 
 def test_the_font_is_what_its_recipe_builds():

@@ -54,13 +54,14 @@ def run(args: argparse.Namespace) -> int:
 
 def _sources(args: argparse.Namespace) -> list[str]:
     from signspot.images.folders import find_images
+    from signspot.images.lasting import LastingPath
 
     if "" in args.paths:
         raise BadOptionError("an empty PATH was given")
     outputs = {folder.resolve() for folder in (args.draw, args.output_dir) if folder}
     # A folder with no images stands for itself, and so gets a failure of its own.
     return [
-        source
+        LastingPath(source)
         for path in args.paths
         for source in ([path] if path == STDIN else list(find_images(path, outputs)) or [path])
     ]

@@ -9,6 +9,7 @@ import numpy as np
 
 from signspot.images.decoder import Decoder
 from signspot.images.formats import is_pdf, raster_format
+from signspot.images.lasting import FileData
 from signspot.images.limits import naming_damage
 from signspot.images.rasters import raster_page
 from signspot.images.tiff import tiff_pages
@@ -17,12 +18,12 @@ from signspot_client.errors import BadImageError
 __all__ = ["Decoder", "decode_pages", "open_pages"]
 
 
-def open_pages(data: bytes) -> list[Decoder]:
+def open_pages(data: FileData) -> list[Decoder]:
     """A decoder for each page. Opening reads only headers, and may raise `BadImageError`."""
     if not data:
         raise BadImageError("empty file")
     with naming_damage():
-        if is_pdf(data):
+        if not isinstance(data, bytes) or is_pdf(data):
             from signspot.images.pdf import pdf_pages  # slow to import
 
             pages = pdf_pages(data)

@@ -12,6 +12,7 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from signspot.images.decoder import Decoder
+from signspot.images.lasting import FileData
 from signspot.images.limits import check_page_count, check_size
 from signspot_client.errors import BadImageError
 
@@ -22,18 +23,18 @@ MAX_SCAN_PIXELS = 64_000_000
 _PDFIUM = threading.Lock()  # it must never run in two threads, even on different documents
 
 
-def pdf_pages(data: bytes) -> list[Decoder]:
+def pdf_pages(data: FileData) -> list[Decoder]:
     with opened(data) as document:
         check_page_count(len(document))
         return [Decoder(partial(_render, data, index), partial(_pixels, data, index)) for index in range(len(document))]
 
 
 @contextmanager
-def opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
+def opened(data: FileData) -> Iterator[pdfium.PdfDocument]:
     """Anew for each page: an open document keeps all that it has parsed."""
     with _PDFIUM:
         try:
-            with closing(pdfium.PdfDocument(data)) as document:
+            with closing(pdfium.PdfDocument(data if isinstance(data, bytes) else data.path)) as document:
                 yield document
         except pdfium.PdfiumError as error:
             if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
@@ -41,7 +42,7 @@ def opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
             raise BadImageError(f"damaged PDF: {error}") from error
 
 
-def _render(data: bytes, index: int) -> np.ndarray:
+def _render(data: FileData, index: int) -> np.ndarray:
     with opened(data) as document:
         document.init_forms()  # or what was typed into a form is not drawn
         page = document[index]
@@ -51,7 +52,7 @@ def _render(data: bytes, index: int) -> np.ndarray:
             return np.ascontiguousarray(bitmap.to_numpy())  # the buffer is Python's, and outlives the bitmap
 
 
-def _pixels(data: bytes, index: int) -> int:
+def _pixels(data: FileData, index: int) -> int:
     with opened(data) as document:
         page = document[index]
         return round(math.prod(page.get_size()) * _scale(page) ** 2)

@@ -13,6 +13,7 @@ from PIL import Image
 from signspot.images import Decoder, open_pages
 from signspot.images.exif import capture_of
 from signspot.images.formats import HEAD_BYTES, is_video
+from signspot.images.lasting import pdf_on_disk
 from signspot.images.limits import naming_damage
 from signspot.images.pixels import from_array, from_pillow
 from signspot_client.sources import Encoded, load_bytes
@@ -27,7 +28,8 @@ def open_source(source: Source) -> list[Decoder]:
     if isinstance(source, Image.Image):
         with naming_damage():
             return [replace(Decoder.of(from_pillow(source)), capture=capture_of(source))]
-    return open_pages(load_bytes(bytes(source) if isinstance(source, bytearray | memoryview) else source))
+    encoded = bytes(source) if isinstance(source, bytearray | memoryview) else source
+    return open_pages(pdf_on_disk(encoded) or load_bytes(encoded))
 
 
 def as_many(sources: Source | Iterable[Source]) -> Iterable[Source]:

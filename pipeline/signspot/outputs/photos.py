@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from PIL import Image
 
     from signspot.images import Decoder
+    from signspot.images.lasting import FileData
     from signspot.images.sources import Source
 
 MAX_SIDE = 65_000  # about the most that a JPEG can have
@@ -61,6 +63,17 @@ class Photos:
                 if is_encoded(source) and (isinstance(source, bytes) or Path(source).is_file()):
                     self._contents[name] = load_bytes(source)
         return self._contents[name]
+
+    def pdf(self, name: str) -> FileData | None:
+        """The source, if it is a PDF."""
+        from signspot.images.formats import is_pdf
+        from signspot.images.lasting import LastingPath, pdf_on_disk
+
+        source = self._in_memory.get(name, name)
+        with suppress(BadImageError):
+            if isinstance(source, str | os.PathLike):
+                return pdf_on_disk(LastingPath(os.fspath(source)))
+        return content if is_pdf(content := self.content(name)) else None
 
     def _pages(self, name: str) -> list[Decoder]:
         from signspot.images.sources import open_source

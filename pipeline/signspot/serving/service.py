@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -42,7 +42,7 @@ class Service:
         self._networks = BlsNetworks(triton, settings)
         self._spotter = Spotter(self._networks, settings.weights)
         self._failures = 0
-        self._open_pages = open_pages
+        self._open_pages: Callable[[bytes], list[Decoder]] = open_pages
         self._decode: Decode = decode_on_host
         if settings.on_device:
             from signspot.serving.device import jpegs  # imports torch, which only a GPU deployment has

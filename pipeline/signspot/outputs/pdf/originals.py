@@ -12,6 +12,7 @@ from pikepdf import Matrix
 
 from signspot.geometry.contour_fitting import contour_of
 from signspot.geometry.contours import heights, midline
+from signspot.images.lasting import FileData
 from signspot.images.pdf import opened
 from signspot_client import Page
 
@@ -24,7 +25,7 @@ class Original(NamedTuple):
     written: set[int]  # the positions of the result's words that the page has as text
 
 
-def original_of(data: bytes, page: Page) -> Original | None:
+def original_of(data: FileData, page: Page) -> Original | None:
     """None if this PDF cannot be the one that was read."""
     with opened(data) as document:
         if page.page > len(document):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import io
+import weakref
 from contextlib import suppress
 from pathlib import Path
 
 import pikepdf
 
-from signspot.images.formats import is_pdf
+from signspot.images.lasting import FileData
 from signspot.images.pdf import pdf_pages
 from signspot.outputs.pdf.font import InvisibleFont
 from signspot.outputs.pdf.originals import original_of
@@ -55,24 +56,26 @@ class PicturePart(Part):
 class DocumentPart(Part):
     """A whole PDF input. Its pages stay as they are, and those with a result get text."""
 
-    def __init__(self, source: str, data: bytes) -> None:
-        super().__init__(pikepdf.open(io.BytesIO(data)))
-        self._source, self._data, self._last = source, data, 0
+    def __init__(self, source: str, data: FileData, photos: Photos) -> None:
+        file = io.BytesIO(data) if isinstance(data, bytes) else data.path.open("rb")  # pikepdf takes only UTF-8 paths
+        weakref.finalize(self, file.close)
+        super().__init__(pikepdf.open(file))
+        self._source, self._data, self._photos, self._last = source, data, photos, 0
         self._sheets = list(self.pdf.pages)
 
     @classmethod
     def starting_with(cls, page: Page, photos: Photos) -> DocumentPart | None:
         """None unless the page's source is still its PDF, and qpdf finds the pages in it that PDFium did."""
-        if not is_pdf(data := photos.content(page.source)):
+        if not (data := photos.pdf(page.source)):
             return None
         with suppress(BadImageError, pikepdf.PdfError, pikepdf.PasswordError):
-            if original_of(data, page) and len((part := cls(page.source, data))._sheets) == len(pdf_pages(data)):
-                part.take(page)
+            part = original_of(data, page) and cls(page.source, data, photos)
+            if part and len(part._sheets) == len(pdf_pages(data)) and part.take(page):
                 return part
         return None
 
     def take(self, page: Page) -> bool:
-        if page.source != self._source or page.page <= self._last:
+        if page.source != self._source or page.page <= self._last or self._photos.pdf(page.source) != self._data:
             return False
         self._last = page.page
         with suppress(BadImageError):
