@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from signspot.outputs import export
     from signspot.outputs.overlay import draw
     from signspot.reader import Reader
+    from signspot.video.served_video import VideoClient
 
 __all__ = [
     "BadImageError",
@@ -39,6 +40,7 @@ __all__ = [
     "Reader",
     "Result",
     "SignspotError",
+    "VideoClient",
     "Word",
     "draw",
     "export",
@@ -46,7 +48,13 @@ __all__ = [
 ]
 
 # Imported on first use: training and `signspot --help` need none of what these load.
-_LAZY = {"Reader": "reader", "draw": "outputs.overlay", "export": "outputs", "find_images": "images.folders"}
+_LAZY = {
+    "VideoClient": "video.served_video",
+    "Reader": "reader",
+    "draw": "outputs.overlay",
+    "export": "outputs",
+    "find_images": "images.folders",
+}
 
 Page.painter = lambda page: import_module(f"{__name__}.outputs.overlay").notebook_picture(page)
 

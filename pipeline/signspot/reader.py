@@ -13,12 +13,13 @@ from typing import NamedTuple, NoReturn
 
 from signspot.cores import usable_cores
 from signspot.images import Decoder
-from signspot.images.sources import Source, as_many, open_source
+from signspot.images.sources import Source, as_many, is_video_source, open_source
 from signspot.networks.onnx_networks import OnnxNetworks
 from signspot.networks.weights import Weights
 from signspot.spotting.batching import read_batch
 from signspot.spotting.spotter import Spotter
 from signspot.spotting.workers import in_batches
+from signspot.video.mixed_sources import read_sources
 from signspot_client import BadImageError, BadOptionError, Failure, Options, Page, Result
 from signspot_client.sources import check_one_page, name_of
 
@@ -67,6 +68,10 @@ class Reader:
 
     def read(self, source: Source) -> Page:
         """Reads one image. Raises `BadImageError` if it cannot."""
+        if is_video_source(source):
+            raise BadImageError(
+                "the file is a video: use read_all, which gives a page for each frame that shows a sign"
+            )
         pages = open_source(source)
         check_one_page(len(pages))
         (result,) = self._read_batch(self._all_cores, [_Job(name_of(source), 1, pages[0])])
@@ -75,9 +80,10 @@ class Reader:
         return result
 
     def read_all(self, sources: Source | Iterable[Source], stop: threading.Event | None = None) -> Iterator[Result]:
-        """A result for each image or page, in order. A bad input gives a `Failure` and stops nothing.
+        """A result for each image or page, and each frame that shows a video's sign best, in order.
 
-        Setting `stop`, from any thread, soon raises `CancelledError` here. It is also set when the reading ends.
+        A bad input gives a `Failure` and stops nothing. Setting `stop`, from any thread, soon raises `CancelledError`
+        here. It is also set when the reading ends.
         """
         abandoned = stop or threading.Event()
 
@@ -85,8 +91,11 @@ class Reader:
             networks = self._all_cores if alone and not self._under_way else self._one_core
             return self._read_batch(networks.until(abandoned), jobs)
 
+        def read_images(images: Iterable[Source]) -> Iterator[Result]:
+            return in_batches(work, ((job, job.page.pixels) for job in _jobs(images)), self.threads)
+
         try:
-            yield from in_batches(work, ((job, job.page.pixels) for job in _jobs(as_many(sources))), self.threads)
+            yield from read_sources(as_many(sources), read_images, self.options.region, self.threads, abandoned)
         finally:
             abandoned.set()
 

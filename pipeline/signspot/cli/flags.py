@@ -72,9 +72,9 @@ def reader_from(args: argparse.Namespace, options: Options | None = None) -> Rea
     """Both have `read` and `read_all`. `options` stand in for those of the flags."""
     options = options or options_from(args)
     if args.server is not None:
-        from signspot_client import Client
+        from signspot.video.served_video import VideoClient
 
-        return Client(args.server, options, **client_settings(args))
+        return VideoClient(args.server, options, **client_settings(args))
     return embedded_reader_from(args, options)
 
 

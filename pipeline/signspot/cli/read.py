@@ -19,7 +19,9 @@ STDIN = "-"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="an image, a PDF, a folder, or - for standard input")
+    parser.add_argument(
+        "paths", nargs="+", metavar="PATH", help="an image, PDF, video or folder, or - for standard input"
+    )
     output = add_output_arguments(parser)
     output.add_argument("--resume", action="store_true", help="add to an index FILE the images that are new or changed")
     add_reading_arguments(parser)
@@ -63,7 +65,7 @@ def _sources(args: argparse.Namespace) -> list[str]:
     return [
         LastingPath(source)
         for path in args.paths
-        for source in ([path] if path == STDIN else list(find_images(path, outputs)) or [path])
+        for source in ([path] if path == STDIN else list(find_images(path, outputs, videos=True)) or [path])
     ]
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from signspot.images.decoder import Decoder
-from signspot.images.formats import is_pdf, raster_format
+from signspot.images.formats import is_pdf, is_video, raster_format
 from signspot.images.lasting import FileData
 from signspot.images.limits import naming_damage
 from signspot.images.rasters import raster_page
@@ -22,6 +22,8 @@ def open_pages(data: FileData) -> list[Decoder]:
     """A decoder for each page. Opening reads only headers, and may raise `BadImageError`."""
     if not data:
         raise BadImageError("empty file")
+    if isinstance(data, bytes) and is_video(data):
+        raise BadImageError("a video, which is not read this way: give its file to `signspot read`")
     with naming_damage():
         if not isinstance(data, bytes) or is_pdf(data):
             from signspot.images.pdf import pdf_pages  # slow to import

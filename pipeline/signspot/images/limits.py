@@ -53,7 +53,7 @@ def our_pixel_limit() -> Iterator[None]:
 
 
 @contextmanager
-def naming_damage(place: str = "") -> Iterator[None]:
+def naming_damage(place: str = "", kind: str = "image") -> Iterator[None]:
     """Decoders raise every kind of exception on a damaged file."""
     try:
         with our_pixel_limit():
@@ -63,4 +63,4 @@ def naming_damage(place: str = "") -> Iterator[None]:
     except MemoryError as error:
         raise BadImageError(f"{place}not enough memory to decode it") from error
     except Exception as error:
-        raise BadImageError(f"{place}damaged image: {error}") from error
+        raise BadImageError(f"{place}damaged {kind}: {error}") from error

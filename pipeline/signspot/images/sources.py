@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeGuard
 
 import numpy as np
 from PIL import Image
@@ -18,7 +19,8 @@ from signspot.images.limits import naming_damage
 from signspot.images.pixels import from_array, from_pillow
 from signspot_client.sources import Encoded, load_bytes
 
-Source = Encoded | bytearray | memoryview | Image.Image | np.ndarray
+VideoSource = Encoded | bytearray | memoryview
+Source = VideoSource | Image.Image | np.ndarray
 
 
 def open_source(source: Source) -> list[Decoder]:
@@ -41,7 +43,7 @@ def as_many(sources: Source | Iterable[Source]) -> Iterable[Source]:
     return sources
 
 
-def is_video_source(source: object) -> bool:
+def is_video_source(source: object) -> TypeGuard[VideoSource]:
     """Whether it is a video's path or content. A pipe is not looked into, since that would take its first bytes."""
     if isinstance(source, bytes | bytearray | memoryview):
         return is_video(bytes(source[:HEAD_BYTES]))

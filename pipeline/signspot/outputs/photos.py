@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from PIL import Image
 
     from signspot.images import Decoder
+    from signspot.images.frames import Video
     from signspot.images.lasting import FileData
     from signspot.images.sources import Source
 
@@ -31,8 +32,9 @@ class Photos:
     ) -> None:
         """`in_memory` has the sources that cannot be opened again by name."""
         self._in_memory, self._on_missing = in_memory or {}, on_missing
-        self._contents: dict[str, bytes] = {}  # both hold only the latest source
+        self._contents: dict[str, bytes] = {}  # these hold only the latest source
         self._open: dict[str, list[Decoder]] = {}
+        self._videos: dict[str, Video] = {}
 
     def picture(self, page: Page, max_pixels: int) -> Image.Image:
         """The page, scaled down to fit. It is blank if its pixels are missing."""
@@ -48,20 +50,25 @@ class Photos:
     def pixels(self, page: Page) -> np.ndarray | None:
         """None if the file is gone, or is no longer the one that was read."""
         with suppress(BadImageError, IndexError):
-            pixels = self._pages(page.source)[page.page - 1]()
+            if page.seconds is None:
+                pixels = self._pages(page.source)[page.page - 1]()
+            else:
+                pixels = self._video(page.source).frame_at(page.seconds).pixels()
             if pixels.shape[:2] == (page.height, page.width):
                 return pixels
         self._on_missing(page)
         return None
 
     def content(self, name: str) -> bytes:
-        """The source's file. It is empty if there is none."""
+        """The source's file. It is empty if there is none, or if it is a video."""
+        from signspot.images.sources import is_video_source
+
         if name not in self._contents:
             source, self._contents, self._open = self._in_memory.get(name, name), {name: b""}, {}
             # A pipe has been read dry, and opening it again would wait for ever.
             with suppress(BadImageError, OSError):
                 if is_encoded(source) and (isinstance(source, bytes) or Path(source).is_file()):
-                    self._contents[name] = load_bytes(source)
+                    self._contents[name] = b"" if is_video_source(source) else load_bytes(source)
         return self._contents[name]
 
     def pdf(self, name: str) -> FileData | None:
@@ -82,3 +89,13 @@ class Photos:
             source = self._in_memory.get(name, name)
             self._open = {name: open_source(self.content(name) if is_encoded(source) else source)}
         return self._open[name]
+
+    def _video(self, name: str) -> Video:
+        from signspot.images.frames import Video
+        from signspot.images.sources import is_video_source
+
+        if name not in self._videos:
+            if not is_video_source(source := self._in_memory.get(name, name)):
+                raise BadImageError("not a video")
+            self._videos = {name: Video(source)}
+        return self._videos[name]

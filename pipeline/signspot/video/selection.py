@@ -1,0 +1,124 @@
+"""Chooses the frames to read: those that show something new. It needs no result, so reading can lag behind it."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from signspot.images.frames import Frame
+from signspot.video.motion import LEAST_CONTRAST, UNBROKEN, Motion, Shift, contrast, inside
+
+THUMBNAIL_PIXELS = 130_000
+STEP = 0.06  # seconds between the frames that motion is measured on, unless it breaks off between them
+CELL = 8  # pixels of a thumbnail
+# Shares of the picture. It is fresh where it has come into view or closer, and changed where it looks different.
+MUCH_FRESH, OVERDUE, SOME_FRESH, MUCH_CHANGED = 0.3, 0.5, 0.03, 0.01
+# Seconds from one read to the next: when most corners are lost, when much has changed, and when anything is new.
+SOONEST, SOON, LATER = 0.25, 0.5, 1.0
+BLURRED = 0.7  # of the sharpest recent frame's sharpness; such a frame is passed over for up to `SOONEST`
+RECENT = 8  # steps
+
+
+class Chosen(NamedTuple):
+    frame: Frame
+    thumbnail: np.ndarray
+    motion: Motion | None  # since the frame that was chosen before; None after a cut
+
+
+def chosen_frames(frames: Iterable[Frame]) -> Iterator[Chosen]:
+    """The first frame is always one."""
+    selector, passed = None, list[Frame]()
+    for frame in frames:
+        if selector is None:
+            selector = _Selector(frame)
+            yield selector.chosen
+            continue
+        passed.append(frame)
+        if not 0 < frame.seconds - selector.frame.seconds < STEP or len(passed) >= RECENT:
+            yield from selector.step(passed)
+            passed = []
+    if selector:
+        yield from selector.step(passed) if passed else ()
+        yield from selector.last_chance()
+
+
+class _Selector:
+    def __init__(self, frame: Frame) -> None:
+        self._sharpness: deque[float] = deque(maxlen=RECENT)
+        self._start_shot(frame, frame.thumbnail(THUMBNAIL_PIXELS))
+
+    def step(self, frames: list[Frame]) -> Iterator[Chosen]:
+        """To the last of `frames`."""
+        thumbnail = frames[-1].thumbnail(THUMBNAIL_PIXELS)
+        if motion := self._motion.continued(thumbnail):
+            self.frame, self._thumbnail, self._motion = frames[-1], thumbnail, motion
+            if self._is_due():
+                yield self._choose(motion)
+        elif len(frames) > 1:
+            for frame in frames:
+                yield from self.step([frame])
+        else:
+            yield from self.last_chance()
+            self._start_shot(frames[0], thumbnail)
+            yield self.chosen
+
+    def last_chance(self) -> Iterator[Chosen]:
+        """At the end of a shot."""
+        if self.frame is not self.chosen.frame and (self._fresh() >= SOME_FRESH or self._changed()):
+            yield self._choose(self._motion)
+
+    def _start_shot(self, frame: Frame, thumbnail: np.ndarray) -> None:
+        self.frame, self._thumbnail = frame, thumbnail
+        self._sharpness.clear()
+        self._choose(None)
+
+    def _choose(self, motion: Motion | None) -> Chosen:
+        self.chosen = Chosen(self.frame, self._thumbnail, motion)
+        self._motion: Motion = Motion.starting_at(self._thumbnail, motion.pace if motion else Shift())
+        self._due_since: float | None = None
+        return self.chosen
+
+    def _is_due(self) -> bool:
+        self._sharpness.append(cv2.norm(cv2.Laplacian(self._thumbnail, cv2.CV_16S), cv2.NORM_L2))
+        fresh = self._fresh()
+        if not self._shows_enough(fresh):
+            self._due_since = None
+            return False
+        if self._due_since is None:
+            self._due_since = self.frame.seconds
+        sharp = self._sharpness[-1] >= BLURRED * max(self._sharpness)
+        return sharp or fresh >= OVERDUE or self.frame.seconds - self._due_since >= SOONEST
+
+    def _shows_enough(self, fresh: float) -> bool:
+        waited, motion = self.frame.seconds - self.chosen.frame.seconds, self._motion
+        if fresh >= MUCH_FRESH or (waited >= SOONEST and len(motion.after) < UNBROKEN * motion.at_start):
+            return True
+        if not motion.at_start:  # whatever comes into a blank picture may be gone again soon
+            return self._changed() > 0
+        if waited >= LATER:
+            return fresh >= SOME_FRESH or self._changed() > 0
+        return waited >= SOON and self._changed() >= MUCH_CHANGED
+
+    def _fresh(self) -> float:
+        known = inside(self._motion.camera.inverse(self._cells()), self._thumbnail.shape).mean()
+        return 1 - known / max(abs(self._motion.camera.factor), 1) ** 2
+
+    def _changed(self) -> float:
+        """A slight misfit, which shows at sharp edges, and a change of exposure do not count."""
+        camera, shape = self._motion.camera, self._thumbnail.shape
+        was, now = (cv2.blur(each, (2, 2)) for each in (camera.warp(self.chosen.thumbnail, shape), self._thumbnail))
+        difference = cv2.subtract(now, was, dtype=cv2.CV_16S)
+        difference = cv2.convertScaleAbs(difference - cv2.blur(difference, (2 * CELL + 1, 2 * CELL + 1)))
+        differs = difference > LEAST_CONTRAST * 2 // 3 + contrast(was, 3) // 3
+        cells = self._cells()
+        counts = cv2.resize(differs.astype(np.float32), cells.shape[::-1], interpolation=cv2.INTER_AREA) * CELL**2
+        return float(((counts > 1.5) & inside(camera.inverse(cells), shape, CELL / 2 - 1)).mean())
+
+    def _cells(self) -> np.ndarray:
+        """Their centres."""
+        y, x = (np.linspace(0, side, 2 * max(side // CELL, 1) + 1)[1::2] for side in self._thumbnail.shape)
+        return x + 1j * y[:, None]

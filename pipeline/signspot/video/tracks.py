@@ -1,0 +1,119 @@
+"""One word of the scene, and the vote of its sightings on what it says."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+from weakref import WeakSet
+
+import numpy as np
+
+from signspot.index.search import tokens
+from signspot.video.appearance import Slot
+from signspot_client import Word
+
+AMPLE_HEIGHT = 32  # pixels; a taller word is read no better
+CUT_WEIGHT = 0.05  # of the vote of a word that the frame's edge may have cut
+CREDIBLE = 0.25  # the least mean confidence of a word that was not always read alike, its misses counting as 0
+
+
+def plain(text: str) -> str:
+    """Without accents, case and punctuation, which are what readings of one word most often differ in."""
+    return "".join(tokens(text)) or text
+
+
+class Sighting(NamedTuple):
+    word: Word
+    slot: Slot
+    whole: bool  # clear of the frame's edges
+
+    @property
+    def weight(self) -> float:
+        odds = self.word.confidence / (1.1 - self.word.confidence)
+        return odds * min(self.slot.height / AMPLE_HEIGHT, 1) * (1 if self.whole else CUT_WEIGHT)
+
+
+class Scene(NamedTuple):
+    """A frame that was read, as far as it is needed to know the place again."""
+
+    thumbnail: np.ndarray
+    scale: float  # the frame's pixels to one of the thumbnail's
+    slots: list[Slot]
+
+
+@dataclass(eq=False)
+class Track:
+    """Holds no list of sightings, so it stays small however long the word is in view."""
+
+    last: Sighting
+    scene: Scene  # of `last`
+    patch: np.ndarray  # of `last`
+    slot: Slot | None  # where it should be in the latest frame, which may be outside; None after a cut
+    whole: bool = False  # it has been seen clear of the edges
+    unseen_since: float | None = None
+    hidden: bool = False  # it was not where it should have been: covered, blurred, replaced or cut away from
+    misses: int = 0  # frames that showed it as well as those that it was read in, but did not give it
+    settled: bool = False  # reported, or beaten by a rival that was
+    reported: bool = False
+    rivals: WeakSet[Track] = field(default_factory=WeakSet)  # other ways to part the same ink into words
+    _votes: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    _surest: dict[str, Word] = field(default_factory=dict)
+    _confidences: list[float] = field(default_factory=list)
+    _tallest: float = 0
+
+    def vote(self, sighting: Sighting) -> None:
+        self.whole |= sighting.whole
+        if self.settled and self._votes:
+            return
+        word = sighting.word
+        self._votes[word.text] += sighting.weight
+        self._surest[word.text] = max(self._surest.get(word.text, word), word, key=lambda word: word.confidence)
+        self._tallest = max(self._tallest, sighting.slot.height)
+        if sighting.whole:
+            self._confidences.append(word.confidence)
+
+    def miss(self, slot: Slot) -> None:
+        self.misses += not self.settled and slot.height > 0.8 * self._tallest
+
+    @property
+    def winner(self) -> Word:
+        """The letters are voted on first, and then their case and punctuation."""
+        letters: dict[str, float] = defaultdict(float)
+        for text, votes in self._votes.items():
+            letters[_letters(text)] += votes
+        return self._surest[max(self._votes, key=lambda text: (letters[_letters(text)], self._votes[text]))]
+
+    @property
+    def strength(self) -> tuple[bool, float]:
+        return self.whole, sum(self._votes.values())
+
+    @property
+    def is_credible(self) -> bool:
+        """A word that had one chance to be read stands as it would in a photo."""
+        confidences = self._confidences or [self.winner.confidence]
+        best = sorted(confidences)[len(confidences) // 2 :]
+        chances = len(best) + self.misses / 2
+        return len(confidences) + self.misses == 1 or sum(best) >= CREDIBLE * chances
+
+    @property
+    def stands(self) -> bool:
+        """Whether it is a word, and the best of its rivals."""
+        beaten = any(rival.reported or (rival.strength > self.strength and rival.stands) for rival in self.rivals)
+        return self.is_credible and not (beaten or self.settled)
+
+    def worth(self, sighting: Sighting) -> float:
+        """How well a frame shows the word. Size always counts a little, so that the nearest view wins a tie."""
+        agrees = _letters(sighting.word.text) == _letters(self.winner.text)
+        size = (sighting.slot.height / max(self._tallest, sighting.slot.height)) ** 0.5
+        return (1 + sighting.word.confidence * agrees) * size * (1 if sighting.whole else 0.5)
+
+    def report(self, outlined: Word) -> Word:
+        self.reported = self.settled = True
+        for rival in self.rivals:
+            rival.settled = True
+        return replace(self.winner, polygon=outlined.polygon)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
