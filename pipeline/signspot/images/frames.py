@@ -94,11 +94,8 @@ class Video:
     def frame_at(self, seconds: float) -> Frame:
         """The frame that `frames` gave with these `seconds`. Asking in order of time is quickest."""
         with self._naming_faults():
-            lead = 0.0
             if not self._latest.seconds <= seconds <= self._latest.seconds + NEAR:
-                # Frames are stored out of order, so a key frame that is stored before this one may be shown after it.
-                while not (self._seek(seconds - lead) and self._latest.seconds <= seconds) and lead <= seconds:
-                    lead = 2 * lead + self._coded.period
+                self._seek(seconds)
             while self._latest.seconds < seconds and self._advance():
                 pass
         if self._latest.seconds != seconds:
@@ -109,10 +106,15 @@ class Video:
         taken = self._created and (self._created + timedelta(seconds=seconds)).isoformat(timespec="milliseconds")
         return Capture(self._location, taken, seconds)
 
-    def _seek(self, seconds: float) -> bool:
-        self._coded.seek(self._start + max(seconds, 0))
-        self._decoded = self._coded.decode()
-        return self._advance()
+    def _seek(self, seconds: float) -> None:
+        """Frames are stored out of order, so a key frame that is stored before one may be shown after it."""
+        earliest, lead = min(self._start, 0), 0.0
+        while True:
+            self._coded.seek(time := max(self._start + seconds - lead, earliest))
+            self._decoded = self._coded.decode(from_start=time == earliest)
+            if (self._advance() and self._latest.seconds <= seconds) or time == earliest:
+                return
+            lead = 2 * lead + self._coded.period
 
     def _advance(self) -> bool:
         if (decoded := next(self._decoded, None)) is not None:
@@ -152,7 +154,7 @@ class _Coded:
         """To a key frame before it."""
         self._container.seek(math.floor(time / self.stream.time_base), stream=self.stream)
 
-    def decode(self) -> Iterator[tuple[float, av.VideoFrame]]:
+    def decode(self, from_start: bool = True) -> Iterator[tuple[float, av.VideoFrame]]:
         """With times that always rise. An AVI stores none, only the order in which its frames are decoded."""
         time = -math.inf
         for packet in self._packets():
@@ -165,8 +167,9 @@ class _Coded:
                 self.damaged |= frame.is_corrupt
                 stamp = frame.dts if self._timed_by_order else frame.pts
                 stated = -math.inf if stamp is None else float(stamp * self.stream.time_base)
-                time = stated if stated > time else 0 if time == -math.inf else time + self.period
-                yield time, frame
+                time = stated if stated > time else time + self.period
+                if from_start or time > -math.inf:  # after a seek, a frame with no time has none to count on from
+                    yield (time := 0 if time == -math.inf else time), frame
 
     def _packets(self) -> Iterator[av.Packet | None]:
         """None, at the end, brings out the frames that the decoder still holds."""

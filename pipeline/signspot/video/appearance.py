@@ -41,6 +41,12 @@ class Slot(NamedTuple):
         along, across = self.axis / 2 + ends * self.height * way, (0.5 + sides) * self.height * way * 1j
         return self.centre + np.array([-along - across, along - across, along + across, across - along])
 
+    def holds(self, points: np.ndarray, room: float) -> np.ndarray:
+        level = (points - self.centre) * abs(self.axis) / self.axis
+        return (abs(level.real) < abs(self.axis) / 2 + room * self.height) & (
+            abs(level.imag) < (0.5 + room) * self.height
+        )
+
     def is_clear_of_edges(self, box: tuple[int, ...]) -> bool:
         left, top, right, bottom = box
         return bool(inside(self.outline(END_ROOM, SIDE_ROOM) - complex(left, top), (bottom - top, right - left)).all())

@@ -19,6 +19,7 @@ CELL = 8  # pixels of a thumbnail
 MUCH_FRESH, OVERDUE, SOME_FRESH, MUCH_CHANGED = 0.3, 0.5, 0.03, 0.01
 # Seconds from one read to the next: when most corners are lost, when much has changed, and when anything is new.
 SOONEST, SOON, LATER = 0.25, 0.5, 1.0
+CHEAP = 12  # frames; a read after so many adds little to the cost, and gives each word more votes
 BLURRED = 0.7  # of the sharpest recent frame's sharpness; such a frame is passed over for up to `SOONEST`
 RECENT = 8  # steps
 
@@ -56,6 +57,7 @@ class _Selector:
         thumbnail = frames[-1].thumbnail(THUMBNAIL_PIXELS)
         if motion := self._motion.continued(thumbnail):
             self.frame, self._thumbnail, self._motion = frames[-1], thumbnail, motion
+            self._frames += len(frames)
             if self._is_due():
                 yield self._choose(motion)
         elif len(frames) > 1:
@@ -80,6 +82,7 @@ class _Selector:
         self.chosen = Chosen(self.frame, self._thumbnail, motion)
         self._motion: Motion = Motion.starting_at(self._thumbnail, motion.pace if motion else Shift())
         self._due_since: float | None = None
+        self._frames = 0  # since this one
         return self.chosen
 
     def _is_due(self) -> bool:
@@ -96,6 +99,8 @@ class _Selector:
     def _shows_enough(self, fresh: float) -> bool:
         waited, motion = self.frame.seconds - self.chosen.frame.seconds, self._motion
         if fresh >= MUCH_FRESH or (waited >= SOONEST and len(motion.after) < UNBROKEN * motion.at_start):
+            return True
+        if fresh >= MUCH_FRESH / 2 and self._frames >= CHEAP:
             return True
         if not motion.at_start:  # whatever comes into a blank picture may be gone again soon
             return self._changed() > 0

@@ -11,12 +11,13 @@ from signspot.video.appearance import Pyramid, Slot
 from signspot.video.association import Association, Expected, associate
 from signspot.video.motion import Motion, Shift, inside
 from signspot.video.revisits import found_again
-from signspot.video.tracks import Scene, Sighting, Track
+from signspot.video.tracks import SMALLER, Scene, Sighting, Track
 from signspot_client import Page
 
 MEMORY = 10.0  # seconds for which a word that is out of sight is kept in mind
 REACH = 1.0  # of a word's height: how far from its expected place its look is sought
 SAME_LOOK, UNMOVED = 0.6, 0.85  # correlations
+STIRRED = 0.25  # of a word's height; a smaller move is noise
 SLACK, DRIFT = 1.5, 0.15  # an unseen word may be off by this many of its heights, and this share of the way it has gone
 
 
@@ -34,69 +35,73 @@ class Tracker:
         """`region` is the only box that is read, if there is one."""
         self._region = region
         self._tracks: list[Track] = []
+        self._seconds = 0.0  # of the frame before
 
     def follow(self, page: Page, shown: Shown) -> dict[Track, Sighting]:
         """The track of each of the page's words, in their order."""
-        left, top, right, bottom = self._region or (0, 0, page.width, page.height)
-        box = left, top, min(right, page.width), min(bottom, page.height)
-        slots = [Slot.of(word) for word in page.words]
-        sightings = [
-            Sighting(word, slot, slot.is_clear_of_edges(box)) for word, slot in zip(page.words, slots, strict=True)
-        ]
-        scene, pyramid = Scene(shown.thumbnail, page.width / shown.thumbnail.shape[1], slots), Pyramid(shown.grey)
+        view = _View(page, shown, self._region, shown.seconds - self._seconds)
+        self._seconds = now = shown.seconds
+        self._tracks = [track for track in self._tracks if now - (track.unseen_since or now) <= MEMORY]
+        if_still = {track: track.slot.moved(view.camera) for track in self._tracks if track.slot and shown.motion}
 
-        self._tracks = [
-            track for track in self._tracks if shown.seconds - (track.unseen_since or shown.seconds) <= MEMORY
-        ]
-        expected = {each.track: each for each in self._carried(shown, scene, pyramid)}
-        found = associate(sightings, list(expected.values()))
-        lost = [track for track in self._tracks if track.hidden and track not in found.same.values()]
-        strangers = [sighting for row, sighting in enumerate(sightings) if row not in found.same]
-        if again := dict(found_again(lost, strangers, scene, shown.seconds)):
-            expected |= {track: _sought(track, slot, pyramid, shown.grey.shape) for track, slot in again.items()}
-            found = associate(sightings, list(expected.values()))
+        expected = {each.track: each for each in self._carried(view)}
+        found = associate(view.sightings, list(expected.values()))
+        matched = set(found.same.values())
+        lost = [track for track in self._tracks if track.hidden and track not in matched]
+        strangers = [sighting for row, sighting in enumerate(view.sightings) if row not in found.same]
+        if again := dict(found_again(lost, strangers, view.scene, now)):
+            expected |= {track: view.sought(track, slot) for track, slot in again.items()}
+            found = associate(view.sightings, list(expected.values()))
         self._end_replaced(found, page)
 
-        seen = {}
-        for row, sighting in enumerate(sightings):
-            if (track := found.same.get(row)) is None:
-                self._tracks.append(track := Track(sighting, scene, pyramid.patch(sighting.slot), sighting.slot))
-                track.misses = _was_in_view(sighting.slot, shown.motion, scene, box)
-            elif sighting.whole or not track.whole:
-                track.last, track.scene, track.patch = sighting, scene, pyramid.patch(sighting.slot)
-                track.slot = sighting.slot
-            track.vote(sighting)
-            track.hidden, track.unseen_since, seen[track] = False, None, sighting
-        in_order = list(seen)
-        for row, rival in found.rivals:
-            if rival not in seen:  # two words of one frame are never rivals
-                rival.rivals.add(in_order[row])
-                in_order[row].rivals.add(rival)
+        seen = self._sighted(found, view)
+        recognised = {track for track, each in expected.items() if not each.slack}
+        _note_rivals(found, list(seen), recognised)
         for track in self._tracks:
-            if track in seen:
+            if not (track.slot and (track in seen or track in recognised)):
+                track.unseen_since = track.unseen_since or now
                 continue
-            if track in expected and not expected[track].slack:
-                track.unseen_since = None
-                if expected[track].slot.is_clear_of_edges(box):
-                    track.miss(expected[track].slot)
-            elif track.unseen_since is None:
-                track.unseen_since = shown.seconds
+            if track not in seen and track.slot.is_clear_of_edges(view.box):
+                track.miss(track.slot)
+            if track in if_still and track.unseen_since is None and view.interval:
+                gain = track.slot.centre - if_still[track].centre
+                track.speed = gain / view.interval if abs(gain) > STIRRED * track.slot.height else 0
+            track.hidden, track.unseen_since, track.seen_at = False, None, track.slot
         return seen
 
-    def _carried(self, shown: Shown, scene: Scene, pyramid: Pyramid) -> Iterator[Expected]:
+    def _carried(self, view: _View) -> Iterator[Expected]:
         placed = {track: track.slot for track in self._tracks if track.slot}
-        if shown.motion is None:
+        if (motion := view.motion) is None:
             for track in placed:
                 track.slot, track.hidden = None, track.hidden or track.unseen_since is None
             return
-        shifts = shown.motion.near(np.array([slot.centre for slot in placed.values()]) / scene.scale)
+        scale = view.scene.scale
+        shifts = motion.near(np.array([slot.centre for slot in placed.values()]) / scale)
         for (track, slot), shift in zip(placed.items(), shifts, strict=True):
-            moved = slot.moved(shift.scaled(scene.scale))
-            # A caption or a logo stays where it is while the picture moves behind it.
-            if track.unseen_since is None and abs(moved.centre - slot.centre) > slot.height / 4:
-                unmoved = pyramid.find(track.patch, slot, 0.1)
-                moved = slot if unmoved.whole >= UNMOVED else moved
-            yield _sought(track, moved, pyramid, shown.grey.shape)
+            # The corners around a word that is covered, or has lost its own, are those of something else.
+            in_sight = track.unseen_since is None
+            if in_sight and (track.speed is None or slot.holds(motion.before * scale, 0.5).sum() > 1):
+                moved = slot.moved(shift.scaled(scale))
+            else:
+                moved = slot.moved(view.camera.then(Shift(1, (track.speed or 0) * view.interval)))
+            # Whatever else moves, a logo stays where it is, and so does a sign before a still camera.
+            if (in_sight or track.hidden) and abs(moved.centre - track.seen_at.centre) > STIRRED * slot.height:
+                unmoved = view.pyramid.find(track.patch, track.seen_at, 0.1)
+                moved = track.seen_at if unmoved.whole >= UNMOVED else moved
+            yield view.sought(track, moved)
+
+    def _sighted(self, found: Association, view: _View) -> dict[Track, Sighting]:
+        seen = {}
+        for row, sighting in enumerate(view.sightings):
+            slot = sighting.slot
+            if (track := found.same.get(row)) is None:
+                track = Track(sighting, view.scene, view.pyramid.patch(slot), slot, slot, misses=view.was_shown(slot))
+                self._tracks.append(track)
+            elif sighting.whole or not track.whole:
+                track.last, track.scene, track.patch, track.slot = sighting, view.scene, view.pyramid.patch(slot), slot
+            track.vote(sighting)
+            seen[track] = sighting
+        return seen
 
     def _end_replaced(self, found: Association, page: Page) -> None:
         """A line with a word that has changed is a new line, so that it is reported whole."""
@@ -108,21 +113,41 @@ class Tracker:
         self._tracks = [track for track in self._tracks if track not in ended]
 
 
-def _sought(track: Track, slot: Slot, pyramid: Pyramid, shape: tuple[int, ...]) -> Expected:
-    """Moves the track to its look near `slot`, or else to `slot`."""
-    track.slot, weakest = slot, 0.0
-    if inside(slot.outline(-0.2, -0.2), shape).all():
-        likeness = pyramid.find(track.patch, slot, REACH)
-        track.hidden, weakest = likeness.whole < SAME_LOOK, likeness.weakest
-        if not track.hidden:
-            track.slot = likeness.slot
-            return Expected(track, likeness.slot, 0, weakest)
-    return Expected(track, slot, SLACK * slot.height + DRIFT * abs(slot.centre - track.last.slot.centre), weakest)
+def _note_rivals(found: Association, sighted: list[Track], recognised: set[Track]) -> None:
+    """Two words of one frame are never rivals, nor is a known word one of another that may only have drifted here."""
+    for row, rival in found.rivals:
+        if rival not in sighted and (row not in found.same or rival in recognised):
+            rival.rivals.add(sighted[row])
+            sighted[row].rivals.add(rival)
 
 
-def _was_in_view(slot: Slot, motion: Motion | None, scene: Scene, box: tuple[int, ...]) -> bool:
-    """Whether the frame before showed this place as well, so that a word there should have been read."""
-    if motion is None:
-        return False
-    back: Shift = motion.camera.inverse.scaled(scene.scale)
-    return abs(back.factor) > 0.8 and slot.moved(back).is_clear_of_edges(box)
+class _View:
+    """The frame at hand."""
+
+    def __init__(self, page: Page, shown: Shown, region: tuple[int, ...], interval: float) -> None:
+        left, top, right, bottom = region or (0, 0, page.width, page.height)
+        self.box = left, top, min(right, page.width), min(bottom, page.height)
+        slots = [Slot.of(word) for word in page.words]
+        self.sightings = [
+            Sighting(word, slot, slot.is_clear_of_edges(self.box)) for word, slot in zip(page.words, slots, strict=True)
+        ]
+        self.scene = Scene(shown.thumbnail, page.width / shown.thumbnail.shape[1], slots)
+        self.pyramid, self._shape = Pyramid(shown.grey), shown.grey.shape
+        self.motion, self.interval = shown.motion, interval
+        self.camera = shown.motion.camera.scaled(self.scene.scale) if shown.motion else Shift()
+
+    def sought(self, track: Track, slot: Slot) -> Expected:
+        """Moves the track to its look near `slot`, or else to `slot`."""
+        track.slot, weakest = slot, 0.0
+        if inside(slot.outline(-0.2, -0.2), self._shape).all():
+            likeness = self.pyramid.find(track.patch, slot, REACH)
+            track.hidden, weakest = likeness.whole < SAME_LOOK, likeness.weakest
+            if not track.hidden:
+                track.slot = likeness.slot
+                return Expected(track, likeness.slot, 0, weakest)
+        return Expected(track, slot, SLACK * slot.height + DRIFT * abs(slot.centre - track.seen_at.centre), weakest)
+
+    def was_shown(self, slot: Slot) -> bool:
+        """Whether the frame before showed this place about as large, so that a word there should have been read."""
+        before = slot.moved(self.camera.inverse)
+        return bool(self.motion) and before.height > SMALLER * slot.height and before.is_clear_of_edges(self.box)

@@ -14,6 +14,7 @@ from signspot.video.appearance import Slot
 from signspot_client import Word
 
 AMPLE_HEIGHT = 32  # pixels; a taller word is read no better
+SMALLER = 0.8  # of the height at which a word was read; a frame that shows it lower may well miss it
 CUT_WEIGHT = 0.05  # of the vote of a word that the frame's edge may have cut
 CREDIBLE = 0.25  # the least mean confidence of a word that was not always read alike, its misses counting as 0
 
@@ -50,6 +51,8 @@ class Track:
     scene: Scene  # of `last`
     patch: np.ndarray  # of `last`
     slot: Slot | None  # where it should be in the latest frame, which may be outside; None after a cut
+    seen_at: Slot  # where it was when it was last read or recognised by its look
+    speed: complex | None = None  # in pixels a second, beyond the camera's motion
     whole: bool = False  # it has been seen clear of the edges
     unseen_since: float | None = None
     hidden: bool = False  # it was not where it should have been: covered, blurred, replaced or cut away from
@@ -74,7 +77,7 @@ class Track:
             self._confidences.append(word.confidence)
 
     def miss(self, slot: Slot) -> None:
-        self.misses += not self.settled and slot.height > 0.8 * self._tallest
+        self.misses += not self.settled and slot.height > SMALLER * self._tallest
 
     @property
     def winner(self) -> Word:
