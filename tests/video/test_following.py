@@ -78,7 +78,10 @@ def test_driving_past_near_and_far_signs_reports_each_from_close_by(read):
             frame = far.copy()
             for board, x, z in boards[::-1]:
                 if (scale := 1 / max(z - travelled, 1e-3)) < 3:
-                    view = [[scale, 0, WIDTH / 2 + scale * (x * 400 - 130)], [0, scale, HEIGHT / 2 - scale * 90]]
+                    view = [
+                        [scale, 0, WIDTH / 2 + scale * (x * 400 - 130)],
+                        [0, scale, HEIGHT / 2 - scale * (50 + x * 120)],
+                    ]
                     smooth = cv2.GaussianBlur(board, (0, 0), 0.4 / scale)
                     cv2.warpAffine(smooth, np.array(view), (WIDTH, HEIGHT), frame, borderMode=cv2.BORDER_TRANSPARENT)
             yield frame

@@ -9,7 +9,7 @@ from weakref import WeakSet
 
 import numpy as np
 
-from signspot.index.search import tokens
+from signspot.index.folding import tokens
 from signspot.video.appearance import Slot
 from signspot_client import Word
 
