@@ -12,6 +12,7 @@ import numpy as np
 
 WIDTH, HEIGHT, RATE = 1280, 720, 30
 PAN = 14  # pixels a frame, so a word crosses the picture in three seconds
+SPACING, FOCUS = 2.0, 900  # between hoardings; the lens's, in pixels
 WALL = 110  # its grey
 
 Camera = Callable[[Sequence[np.ndarray]], Iterator[np.ndarray]]
@@ -41,7 +42,7 @@ def handheld(photos: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
         step = PAN * (1 + 1.3 * math.sin(1.1 * time)) + 5 * math.sin(11 * time)
         left += step
         view = cv2.getRotationMatrix2D((left + WIDTH / 2, HEIGHT / 2), 2 * math.sin(2.3 * time), 0.96)
-        view[:, 2] += -left, 10 * math.sin(7 * time)
+        view = view + np.array([[0, 0, -left], [0, 0, 10 * math.sin(7 * time)]])
         seen = cv2.warpAffine(wall, view, (WIDTH, HEIGHT), borderValue=(WALL,) * 3)
         seen = cv2.blur(seen, (max(round(abs(step) / 6), 1), 1))  # a shutter of 1/180 s
         yield cv2.add(seen, noise[random.integers(64) :][:HEIGHT], dtype=cv2.CV_8U)
@@ -57,7 +58,35 @@ def approach(photos: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
             yield cv2.warpAffine(smooth if scale < 0.7 else photo, view, (WIDTH, HEIGHT), borderValue=(WALL,) * 3)
 
 
-CAMERAS: dict[str, Camera] = {"pan": pan, "handheld": handheld, "approach": approach}
+def drive(photos: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+    """Between the photos, which stand as hoardings on both sides, turned 25 degrees to the road: one each 1.5 seconds.
+
+    Lengths are in hoardings' heights. Near ones hide far ones and pass faster, and each leaves at the frame's side.
+    """
+    blotches = np.random.default_rng(0).integers(80, 140, (HEIGHT // 40, WIDTH // 40, 3), np.uint8)
+    distance = cv2.resize(blotches, (WIDTH, HEIGHT), interpolation=cv2.INTER_NEAREST)
+    sizes = [[photo, half := cv2.pyrDown(photo), cv2.pyrDown(half)] for photo in photos]
+    for travelled in np.arange(0, SPACING * len(photos) + 1, SPACING / (1.5 * RATE)):
+        frame = distance.copy()
+        for number in reversed(range(len(photos))):
+            depth, length = 3 + SPACING * number - travelled, photos[number].shape[1] / photos[number].shape[0]
+            ends = np.array([[0.08, depth], [0.08 + 0.9 * length, depth - 0.42 * length]]) * [(-1) ** number, 1]
+            if ends[1, 1] < 0.3 or depth > 4 * SPACING:
+                continue
+            left, right = ends[:: (-1) ** number]
+            corners = [(x / z, y / z) for (x, z), y in ((left, -0.5), (right, -0.5), (right, 0.5), (left, 0.5))]
+            photo = sizes[number][int(np.clip(math.log2(len(photos[number]) * depth / FOCUS) + 0.3, 0, 2))]
+            own = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * photo.shape[1::-1]
+            seen = FOCUS * np.array(corners) + (WIDTH / 2, HEIGHT / 2)
+            view = cv2.getPerspectiveTransform(own.astype(np.float32), seen.astype(np.float32))
+            (x0, y0), (x1, y1) = np.clip([seen.min(0), seen.max(0)], 0, (WIDTH, HEIGHT)).astype(int).tolist()
+            if x1 > x0:
+                view, part = np.array([[1, 0, -x0], [0, 1, -y0], [0, 0, 1]]) @ view, frame[y0:y1, x0:x1]
+                cv2.warpPerspective(photo, view, (x1 - x0, y1 - y0), part, borderMode=cv2.BORDER_TRANSPARENT)
+        yield frame
+
+
+CAMERAS: dict[str, Camera] = {"pan": pan, "handheld": handheld, "approach": approach, "drive": drive}
 
 
 def save(frames: Iterable[np.ndarray], path: Path) -> None:

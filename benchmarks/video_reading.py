@@ -1,6 +1,6 @@
 """Compares reading a clip of street photos with reading the photos, and with reading the clip's every frame.
 
-python benchmarks/video_reading.py SPLIT [--cameras pan,handheld,approach] [--every 1] [--clips FOLDER]
+python benchmarks/video_reading.py SPLIT [--cameras pan,handheld,approach,drive] [--every 1] [--clips FOLDER]
 python benchmarks/video_reading.py --tracked VIDEO LABELS.xml
 
 SPLIT has `images` and `words.json`. LABELS are those of ICDAR's Text in Videos. Costs are processor time on one thread.

@@ -56,7 +56,7 @@ def test_across_a_cut_the_surroundings_tell_a_sign_from_its_twin(read):
 
 @pytest.mark.parametrize("plain", [False, True])
 def test_a_text_that_changes_in_place_is_another_sign(read, plain):
-    texts = ["PHÒNG 101", "PHÒNG 107", "BÁNH MÌ"]
+    texts = ["PHÒNG 105", "PHÒNG 106", "BÁNH MÌ"]
     assert lines_of(read(frame for text in texts for frame in [wall([(text, 240)], plain=plain)] * 20)) == texts
 
 

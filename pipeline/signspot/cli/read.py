@@ -5,13 +5,14 @@ from __future__ import annotations
 import argparse
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 
 from signspot.cli.file_errors import with_plain_file_errors
 from signspot.cli.flags import add_reading_arguments, limit_blas_threads, reader_from
 from signspot.cli.output import add_output_arguments, opened_index, write_results, writes_an_index
+from signspot.outputs.writer import title_of
 from signspot_client import BadOptionError, Failure, Page, Result
 from signspot_client.sources import MAX_BYTES
 
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         inputs = (piped[source] if source in piped else index.note(source) if index else source for source in unread)
         results: Iterable[Result] = map(_explained, reader.read_all(inputs))
         # Results that scroll by on the terminal show progress by themselves.
-        if sys.stderr.isatty() and len(unread) > 1 and (args.output or args.output_dir or not sys.stdout.isatty()):
+        if sys.stderr.isatty() and _is_long(unread) and (args.output or args.output_dir or not sys.stdout.isatty()):
             results = _with_progress(results, len(unread))
         status = write_results(args, results, sources, piped, index.add if index else None)
         if index:
@@ -77,14 +78,20 @@ def _explained(result: Result) -> Result:
     return result
 
 
+def _is_long(sources: Sequence[str]) -> bool:
+    from signspot.images.sources import is_video_source
+
+    return len(sources) > 1 or any(map(is_video_source, sources))
+
+
 def _with_progress(results: Iterable[Result], total: int) -> Iterator[Result]:
     from tqdm import tqdm
 
     with tqdm(total=total, unit="file", leave=False, dynamic_ncols=True, miniters=0) as bar:
         previous = None
         for result in results:
-            page = result.page if isinstance(result, Page) else 1
-            bar.set_postfix_str(f"page {page}" if page > 1 else "", refresh=False)
+            place = title_of(result).removeprefix(result.source) if isinstance(result, Page) else ""
+            bar.set_postfix_str(place.removeprefix(", "), refresh=False)
             bar.update(result.source != previous)
             previous = result.source
             yield result

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import MAXYEAR, datetime
+from datetime import datetime
 from typing import BinaryIO
 
 from signspot.images.capture import location_at
@@ -14,7 +14,7 @@ from signspot_client import Location
 
 PLACE_TAGS = ("com.apple.quicktime.location.iso6709", "location")
 TIME_TAGS = ("com.apple.quicktime.creationdate", "creation_time")  # only the first has the local offset from UTC
-UNSET_UNTIL = 1971  # a camera without a clock counts from 1904 or 1970
+UNSET_UNTIL, LATEST_YEAR = 1971, 2200  # a camera without a clock counts from 1904 or 1970
 ISO_6709 = re.compile(r"([+-]\d{1,2}(?:\.\d+)?)([+-]\d{1,3}(?:\.\d+)?)(?![\d.])")
 MEDIA_PARTS = (b"mdat", b"moov", b"moof", b"RIFF", b"\x18\x53\x80\x67")  # phones append other things, in any form
 
@@ -30,7 +30,7 @@ def recorded_at(tags: Mapping[str, str]) -> tuple[Location | None, datetime | No
 
 def _time(text: str) -> datetime | None:
     with suppress(ValueError):
-        if UNSET_UNTIL <= (time := datetime.fromisoformat(text)).year < MAXYEAR:
+        if UNSET_UNTIL <= (time := datetime.fromisoformat(text)).year < LATEST_YEAR:
             return time
     return None
 

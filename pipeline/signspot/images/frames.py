@@ -103,8 +103,8 @@ class Video:
         return self._latest
 
     def capture_at(self, seconds: float) -> Capture:
-        taken = self._created and (self._created + timedelta(seconds=seconds)).isoformat(timespec="milliseconds")
-        return Capture(self._location, taken, seconds)
+        taken = self._created + timedelta(seconds=seconds) if self._created else None
+        return Capture(self._location, taken.isoformat(timespec="milliseconds") if taken else None, seconds)
 
     def _seek(self, seconds: float) -> None:
         """Frames are stored out of order, so a key frame that is stored before one may be shown after it."""

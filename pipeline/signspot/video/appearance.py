@@ -12,6 +12,7 @@ from signspot.video.motion import Shift, inside
 from signspot_client import Word
 
 PATCH_HEIGHT, LONGEST_PATCH = 14, 280  # pixels
+BLURRY = 0.85  # the least correlation that blur and perspective explain
 END_ROOM, SIDE_ROOM = 0.7, 0.05  # in a word's heights: with less up to the frame's edge, that may have cut it
 
 
@@ -57,7 +58,7 @@ class Likeness(NamedTuple):
 
     slot: Slot
     whole: float
-    weakest: float  # of any stretch as wide as a letter
+    weakest: float  # of any stretch as wide as a letter, against the usual one
 
 
 class Pyramid:
@@ -96,11 +97,12 @@ def _steps(slot: Slot, width: int) -> tuple[complex, complex]:
 
 
 def _weakest(one: np.ndarray, other: np.ndarray) -> float:
-    """A stretch that is blank in both counts as alike."""
+    """Blur and perspective lower all stretches, and another letter only one. One that is blank in both is alike."""
     a, b, side = one.astype(float), other.astype(float), min(PATCH_HEIGHT * 2 // 3, one.shape[1])
     mean_a, mean_b, aa, bb, ab = (
         np.convolve(each.mean(0), np.ones(side) / side, "valid") for each in (a, b, a * a, b * b, a * b)
     )
     floor = 0.1 * a.std() * b.std() + 1
     spreads = np.sqrt(abs((aa - mean_a**2) * (bb - mean_b**2)))
-    return float(((ab - mean_a * mean_b + floor) / (spreads + floor)).min())
+    stretches = (ab - mean_a * mean_b + floor) / (spreads + floor)
+    return float(stretches.min() / max(np.median(stretches), BLURRY))

@@ -7,16 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz import fuzz
-from rapidfuzz.distance import Indel
 
 from signspot.geometry.overlaps import RIVAL_COVER
 from signspot.video.appearance import Slot
-from signspot.video.tracks import Sighting, Track, plain
+from signspot.video.tracks import Sighting, Track, plain, text_likeness
 
 SAME_PLACE = 0.55  # intersection over union
 ALIKE, SAME_TEXT = 0.5, 0.75  # shares of two texts' letters
 LIKELY, SURE = 0.5, 0.85  # confidences
-SAME_LETTER = 0.85  # correlation
+SAME_LETTER = 0.92  # see `Likeness.weakest`; a 5 and a 6 come to 0.87
 SAME_SIZE = 1.7  # ratio of heights
 
 
@@ -45,7 +44,7 @@ def associate(sightings: Sequence[Sighting], expected: Sequence[Expected]) -> As
     near = (cover > RIVAL_COVER) | (apart < np.array([each.slack for each in expected]))
     for row, column in np.argwhere(near).tolist():
         sighting, known = sightings[row], expected[column]
-        alike = Indel.normalized_similarity(plain(sighting.word.text), plain(known.track.winner.text))
+        alike = text_likeness(sighting.word.text, known.track.winner.text)
         overlapping = cover[row, column] > RIVAL_COVER
         if overlapping and _is_another_text(sighting, known):
             found.replaced.append((row, known.track))

@@ -23,19 +23,22 @@ CHEAP = 12  # frames; a read after so many adds little to the cost, and gives ea
 BLURRED = 0.7  # of the sharpest recent frame's sharpness; such a frame is passed over for up to `SOONEST`
 RECENT = 8  # steps
 
+Box = tuple[int, int, int, int]
+
 
 class Chosen(NamedTuple):
     frame: Frame
     thumbnail: np.ndarray
     motion: Motion | None  # since the frame that was chosen before; None after a cut
+    part: Box | None  # if only this is to be read: a smaller picture is seen at a larger scale, which finds small words
 
 
-def chosen_frames(frames: Iterable[Frame]) -> Iterator[Chosen]:
-    """The first frame is always one."""
+def chosen_frames(frames: Iterable[Frame], closer_reads: bool = True) -> Iterator[Chosen]:
+    """The first frame is always one. Without `closer_reads`, each is read whole."""
     selector, passed = None, list[Frame]()
     for frame in frames:
         if selector is None:
-            selector = _Selector(frame)
+            selector = _Selector(frame, closer_reads)
             yield selector.chosen
             continue
         passed.append(frame)
@@ -48,7 +51,14 @@ def chosen_frames(frames: Iterable[Frame]) -> Iterator[Chosen]:
 
 
 class _Selector:
-    def __init__(self, frame: Frame) -> None:
+    chosen: Chosen  # the latest
+    _motion: Motion  # since then
+    _frames: int  # since then
+    _unread: Shift  # up to then, from the last frame that was read whole
+    _due_since: float | None
+
+    def __init__(self, frame: Frame, closer_reads: bool) -> None:
+        self._closer_reads = closer_reads
         self._sharpness: deque[float] = deque(maxlen=RECENT)
         self._start_shot(frame, frame.thumbnail(THUMBNAIL_PIXELS))
 
@@ -58,8 +68,11 @@ class _Selector:
         if motion := self._motion.continued(thumbnail):
             self.frame, self._thumbnail, self._motion = frames[-1], thumbnail, motion
             self._frames += len(frames)
-            if self._is_due():
-                yield self._choose(motion)
+            fresh = self._fresh()
+            needed = self._is_needed(fresh)
+            if self._is_sharp_or_overdue(needed or (fresh >= MUCH_FRESH / 2 and self._frames >= CHEAP), fresh):
+                closer = self._closer_reads and not (needed or self.chosen.part)
+                yield self._choose(motion, self._middle() if closer else None)
         elif len(frames) > 1:
             for frame in frames:
                 yield from self.step([frame])
@@ -70,7 +83,7 @@ class _Selector:
 
     def last_chance(self) -> Iterator[Chosen]:
         """At the end of a shot."""
-        if self.frame is not self.chosen.frame and (self._fresh() >= SOME_FRESH or self._changed()):
+        if self._has_anything_new(self._fresh()):
             yield self._choose(self._motion)
 
     def _start_shot(self, frame: Frame, thumbnail: np.ndarray) -> None:
@@ -78,39 +91,43 @@ class _Selector:
         self._sharpness.clear()
         self._choose(None)
 
-    def _choose(self, motion: Motion | None) -> Chosen:
-        self.chosen = Chosen(self.frame, self._thumbnail, motion)
-        self._motion: Motion = Motion.starting_at(self._thumbnail, motion.pace if motion else Shift())
-        self._due_since: float | None = None
-        self._frames = 0  # since this one
+    def _choose(self, motion: Motion | None, part: Box | None = None) -> Chosen:
+        self.chosen = Chosen(self.frame, self._thumbnail, motion, part)
+        self._motion = Motion.starting_at(self._thumbnail, motion.pace if motion else Shift())
+        self._unread = motion.camera if motion and part else Shift()
+        self._due_since, self._frames = None, 0
         return self.chosen
 
-    def _is_due(self) -> bool:
+    def _middle(self) -> Box:
+        """The half of the frame through which everything passes on the camera's way."""
+        (width, height), centre = self.frame.size, complex(*self._thumbnail.shape[::-1]) / 2
+        way = complex(self._motion.camera(centre)) - centre
+        x, y = (width // 4, 0) if abs(way.real) >= abs(way.imag) else (0, height // 4)
+        return x, y, width - x, height - y
+
+    def _is_sharp_or_overdue(self, due: bool, fresh: float) -> bool:
         self._sharpness.append(cv2.norm(cv2.Laplacian(self._thumbnail, cv2.CV_16S), cv2.NORM_L2))
-        fresh = self._fresh()
-        if not self._shows_enough(fresh):
+        if not due:
             self._due_since = None
             return False
-        if self._due_since is None:
-            self._due_since = self.frame.seconds
+        self._due_since = self._due_since or self.frame.seconds
         sharp = self._sharpness[-1] >= BLURRED * max(self._sharpness)
         return sharp or fresh >= OVERDUE or self.frame.seconds - self._due_since >= SOONEST
 
-    def _shows_enough(self, fresh: float) -> bool:
+    def _is_needed(self, fresh: float) -> bool:
         waited, motion = self.frame.seconds - self.chosen.frame.seconds, self._motion
         if fresh >= MUCH_FRESH or (waited >= SOONEST and len(motion.after) < UNBROKEN * motion.at_start):
             return True
-        if fresh >= MUCH_FRESH / 2 and self._frames >= CHEAP:
-            return True
         if not motion.at_start:  # whatever comes into a blank picture may be gone again soon
             return self._changed() > 0
-        if waited >= LATER:
-            return fresh >= SOME_FRESH or self._changed() > 0
-        return waited >= SOON and self._changed() >= MUCH_CHANGED
+        return self._has_anything_new(fresh) if waited >= LATER else waited >= SOON and self._changed() >= MUCH_CHANGED
+
+    def _has_anything_new(self, fresh: float) -> bool:
+        return fresh >= SOME_FRESH or self._changed() > 0
 
     def _fresh(self) -> float:
-        known = inside(self._motion.camera.inverse(self._cells()), self._thumbnail.shape).mean()
-        return 1 - known / max(abs(self._motion.camera.factor), 1) ** 2
+        camera = self._unread.then(self._motion.camera)
+        return 1 - inside(camera.inverse(self._cells()), self._thumbnail.shape).mean() / max(abs(camera.factor), 1) ** 2
 
     def _changed(self) -> float:
         """A slight misfit, which shows at sharp edges, and a change of exposure do not count."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from signspot.geometry.contour_fitting import contour_of
 from signspot.layout.composing import compose_page
 from signspot.spotting.orientation import needed_turns
 from signspot_client import Block, Line, Page, Word
+
+Part = TypeVar("Part", Word, Line, Block)
 
 
 def page_of(frame: Page, signs: list[list[Word]]) -> Page:
@@ -29,6 +32,18 @@ def page_of(frame: Page, signs: list[list[Word]]) -> Page:
                 words += own
         blocks.append(Block(block.polygon, tuple(rows)))
     return replace(frame, words=tuple(words), lines=tuple(lines), blocks=tuple(blocks))
+
+
+def moved(page: Page, corner: tuple[int, int]) -> Page:
+    """The page of a part of a frame, in the pixels of the frame. The part's top left is at `corner`."""
+
+    def all_of(parts: tuple[Part, ...]) -> tuple[Part, ...]:
+        polygons = (np.add(part.polygon, corner).round(1).tolist() for part in parts)
+        return tuple(replace(part, polygon=tuple(map(tuple, new))) for part, new in zip(parts, polygons, strict=True))
+
+    if not any(corner):
+        return page
+    return replace(page, words=all_of(page.words), lines=all_of(page.lines), blocks=all_of(page.blocks))
 
 
 def _laid_out(frame: Page, signs: list[list[Word]]) -> Iterator[tuple[Page, Block]]:

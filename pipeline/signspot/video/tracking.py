@@ -28,19 +28,18 @@ class Shown(NamedTuple):
     grey: np.ndarray
     thumbnail: np.ndarray
     motion: Motion | None
+    box: tuple[int, ...]  # the part that was read
 
 
 class Tracker:
-    def __init__(self, region: tuple[int, ...] = ()) -> None:
-        """`region` is the only box that is read, if there is one."""
-        self._region = region
+    def __init__(self) -> None:
         self._tracks: list[Track] = []
-        self._seconds = 0.0  # of the frame before
+        self._before: Shown | None = None
 
     def follow(self, page: Page, shown: Shown) -> dict[Track, Sighting]:
         """The track of each of the page's words, in their order."""
-        view = _View(page, shown, self._region, shown.seconds - self._seconds)
-        self._seconds = now = shown.seconds
+        view = _View(page, shown, self._before or shown)
+        self._before, now = shown, shown.seconds
         self._tracks = [track for track in self._tracks if now - (track.unseen_since or now) <= MEMORY]
         if_still = {track: track.slot.moved(view.camera) for track in self._tracks if track.slot and shown.motion}
 
@@ -124,16 +123,15 @@ def _note_rivals(found: Association, sighted: list[Track], recognised: set[Track
 class _View:
     """The frame at hand."""
 
-    def __init__(self, page: Page, shown: Shown, region: tuple[int, ...], interval: float) -> None:
-        left, top, right, bottom = region or (0, 0, page.width, page.height)
-        self.box = left, top, min(right, page.width), min(bottom, page.height)
+    def __init__(self, page: Page, shown: Shown, before: Shown) -> None:
+        self.box, self._before = shown.box, before
         slots = [Slot.of(word) for word in page.words]
         self.sightings = [
             Sighting(word, slot, slot.is_clear_of_edges(self.box)) for word, slot in zip(page.words, slots, strict=True)
         ]
         self.scene = Scene(shown.thumbnail, page.width / shown.thumbnail.shape[1], slots)
         self.pyramid, self._shape = Pyramid(shown.grey), shown.grey.shape
-        self.motion, self.interval = shown.motion, interval
+        self.motion, self.interval = shown.motion, shown.seconds - before.seconds
         self.camera = shown.motion.camera.scaled(self.scene.scale) if shown.motion else Shift()
 
     def sought(self, track: Track, slot: Slot) -> Expected:
@@ -150,4 +148,6 @@ class _View:
     def was_shown(self, slot: Slot) -> bool:
         """Whether the frame before showed this place about as large, so that a word there should have been read."""
         before = slot.moved(self.camera.inverse)
-        return bool(self.motion) and before.height > SMALLER * slot.height and before.is_clear_of_edges(self.box)
+        return (
+            bool(self.motion) and before.height > SMALLER * slot.height and before.is_clear_of_edges(self._before.box)
+        )

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from weakref import WeakSet
 
 import numpy as np
+from rapidfuzz.distance import Indel
 
 from signspot.index.folding import tokens
 from signspot.video.appearance import Slot
@@ -16,12 +18,17 @@ from signspot_client import Word
 AMPLE_HEIGHT = 32  # pixels; a taller word is read no better
 SMALLER = 0.8  # of the height at which a word was read; a frame that shows it lower may well miss it
 CUT_WEIGHT = 0.05  # of the vote of a word that the frame's edge may have cut
-CREDIBLE = 0.25  # the least mean confidence of a word that was not always read alike, its misses counting as 0
+CREDIBLE = 0.4  # the least chance of being right: many frames give many more chances to see what is not there
 
 
 def plain(text: str) -> str:
     """Without accents, case and punctuation, which are what readings of one word most often differ in."""
     return "".join(tokens(text)) or text
+
+
+def text_likeness(text: str, other: str) -> float:
+    """The share of their plain letters that they have in common."""
+    return Indel.normalized_similarity(plain(text), plain(other))
 
 
 class Sighting(NamedTuple):
@@ -62,7 +69,7 @@ class Track:
     rivals: WeakSet[Track] = field(default_factory=WeakSet)  # other ways to part the same ink into words
     _votes: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     _surest: dict[str, Word] = field(default_factory=dict)
-    _confidences: list[float] = field(default_factory=list)
+    _hits: int = 0  # sightings that were clear of the edges
     _tallest: float = 0
 
     def vote(self, sighting: Sighting) -> None:
@@ -73,8 +80,7 @@ class Track:
         self._votes[word.text] += sighting.weight
         self._surest[word.text] = max(self._surest.get(word.text, word), word, key=lambda word: word.confidence)
         self._tallest = max(self._tallest, sighting.slot.height)
-        if sighting.whole:
-            self._confidences.append(word.confidence)
+        self._hits += sighting.whole
 
     def miss(self, slot: Slot) -> None:
         self.misses += not self.settled and slot.height > SMALLER * self._tallest
@@ -93,11 +99,11 @@ class Track:
 
     @property
     def is_credible(self) -> bool:
-        """A word that had one chance to be read stands as it would in a photo."""
-        confidences = self._confidences or [self.winner.confidence]
-        best = sorted(confidences)[len(confidences) // 2 :]
-        chances = len(best) + self.misses / 2
-        return len(confidences) + self.misses == 1 or sum(best) >= CREDIBLE * chances
+        """Its surest reading counts for less if others disagree, and if frames that showed it gave no word there."""
+        winner, hits = self.winner, max(self._hits, 1)
+        agreeing = sum(votes * text_likeness(text, winner.text) ** 2 for text, votes in self._votes.items())
+        belief = winner.confidence * agreeing * math.sqrt(hits / (hits + self.misses))
+        return belief > CREDIBLE * sum(self._votes.values())
 
     @property
     def stands(self) -> bool:
