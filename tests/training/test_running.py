@@ -15,12 +15,13 @@ from pictures import line, render
 from signspot import Options, Reader
 from signspot.cli.main import main
 from signspot.networks.weights import Weights
-from signspot_training.config import RECIPES, load_recipe
+from signspot_training.config import RECIPES, Run, load_recipe
 from signspot_training.datasets import Label, Scene, read_scenes, read_words
 from signspot_training.detection.job import DetectorJob
 from signspot_training.finetuning import labels_lines
 from signspot_training.loop import STATE_FILE, Trainer
 from signspot_training.networks import Sast
+from signspot_training.optimisers import Optimiser
 from signspot_training.processes import Processes
 from signspot_training.recognition.job import RecognizerJob
 from signspot_training.recognition.letters import with_letters
@@ -76,7 +77,8 @@ def test_a_killed_run_resumes_exactly(recipe_file, tmp_path, shipped, monkeypatc
 RANK = """
 import sys, torch
 from pathlib import Path
-from signspot_training.config import load_recipe
+from signspot_training.config import Run, load_recipe
+from signspot_training.optimisers import Optimiser
 from signspot_training.running import run_recipe
 from signspot_training.networks import Svtr
 import os
@@ -235,3 +237,16 @@ def test_averaging_takes_the_mean(tmp_path):
         save_network("sast", head, tmp_path / name)
     assert main(["average", str(tmp_path / "a"), str(tmp_path / "b"), "--out", str(tmp_path / "mean")]) == 0
     assert (load_networks(tmp_path / "mean")["sast"].near[0].weight == 2.5).all()
+
+
+@pytest.mark.parametrize("overflowed", [False, True])
+def test_muon_moves_the_convolutions_unless_the_gradients_overflowed(overflowed):
+    model = torch.nn.Sequential(torch.nn.Conv2d(3, 4, 3), torch.nn.Conv2d(4, 4, 1)).to(
+        memory_format=torch.channels_last
+    )
+    optimiser = Optimiser(model, Run(steps=1, rates={"0": 0.1, "1": 0.1}, optimiser="muon", weight_decay=0))
+    before = [weight.clone() for weight in model.parameters()]
+    (model(torch.ones(1, 3, 4, 4)).sum() * (torch.inf if overflowed else 1)).backward()
+    optimiser.step(1, torch.tensor(overflowed))
+    assert [torch.equal(*pair) for pair in zip(before, model.parameters(), strict=True)] == [overflowed] * 4
+    assert all(weight.grad is None for weight in model.parameters())

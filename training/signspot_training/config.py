@@ -50,6 +50,7 @@ class Run(Section):
     steps: PositiveInt | None = None
     minutes: PositiveFloat | None = None  # with both, the run ends at whichever comes first
     rates: dict[str, NonNegativeFloat]  # by parameter name: the longest prefix wins, and 0 or none freezes
+    optimiser: Literal["adamw", "muon"] = "adamw"  # Muon moves the convolutions, and AdamW still the rest
     warmup_steps: PositiveInt = 200
     decay: Literal["linear", "step"] = "linear"
     weight_decay: NonNegativeFloat = 0.05

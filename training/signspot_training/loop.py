@@ -18,6 +18,7 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
 from signspot_training.config import Recipe, Run
+from signspot_training.optimisers import Optimiser
 from signspot_training.processes import Processes
 
 STATE_FORMAT = 1
@@ -46,30 +47,9 @@ def accelerated(function: Callable[..., Any], run: Run) -> Callable[..., Any]:
     return torch.compile(function, dynamic=False) if run.compile else function
 
 
-def rate_of(name: str, rates: dict[str, float]) -> float:
-    prefixes = [prefix for prefix in rates if f"{name}.".startswith(f"{prefix}.")]
-    return rates[max(prefixes, key=len)] if prefixes else 0
-
-
 def rate_factor(run: Run, step: int, progress: float) -> float:
     decayed = min(1, (1 - progress) / 0.75 + 0.005) if run.decay == "linear" else 1 if progress < 0.75 else 0.1
     return min((step + 1) / run.warmup_steps, decayed)
-
-
-def make_optimiser(model: nn.Module, run: Run) -> torch.optim.AdamW:
-    """Also freezes whatever has no rate, batch-norm statistics included."""
-    groups = defaultdict(list)
-    for name, weight in model.named_parameters():
-        rate = rate_of(name, run.rates)
-        weight.requires_grad_(rate > 0)
-        if rate:
-            groups[rate, run.weight_decay * (weight.ndim > 1)].append(weight)
-    if not groups:
-        raise ValueError(f"run.rates names no part of {', '.join(name for name, _ in model.named_children())}")
-    for module in model.modules():
-        module.training = any(weight.requires_grad for weight in module.parameters())
-    settings = [{"params": weights, "peak": rate, "weight_decay": decay} for (rate, decay), weights in groups.items()]
-    return torch.optim.AdamW(settings, betas=(0.9, 0.98), fused=True)
 
 
 def _identity(recipe: Recipe) -> str:
@@ -104,7 +84,7 @@ class Trainer:
         self._recipe = recipe
         self.model = job.model.to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.average = copy.deepcopy(self.model).eval().requires_grad_(False)
-        self.optimiser = make_optimiser(self.model, self.run)
+        self.optimiser = Optimiser(self.model, self.run)
         self._tracked = [[t for t in (*m.parameters(), *m.buffers()) if t.is_floating_point()] for m in self._models]
         self._parts = [list(part.parameters()) for part in self.model.children()]
         self._weights = list(self.model.parameters())
@@ -164,13 +144,8 @@ class Trainer:
         torch.stack([loss.float() for loss in losses.values()]).sum().backward()
         self.processes.average([weight.grad for weight in self._weights if weight.grad is not None])
         norms = [nn.utils.clip_grad_norm_(part, MAX_GRADIENT_NORM) for part in self._parts]
-        # The fused optimiser skips a step with this flag, without waiting for the device.
-        total = sum(norms, torch.zeros((), device=device))
-        self.optimiser.found_inf = (~total.isfinite()).float()  # type: ignore[attr-defined]
-        for group in self.optimiser.param_groups:
-            group["lr"] = group["peak"] * rate_factor(self.run, self.step, progress)
-        self.optimiser.step()
-        self.optimiser.zero_grad()
+        overflowed = ~sum(norms, torch.zeros((), device=device)).isfinite()
+        self.optimiser.step(rate_factor(self.run, self.step, progress), overflowed)
         with torch.no_grad():  # early on the average is short, or it would cling to the starting weights
             torch._foreach_lerp_(self._tracked[0], self._tracked[1], max(1 - self.run.averaging, 9 / (10 + self.step)))
         return losses
@@ -194,7 +169,7 @@ class Trainer:
         partial.replace(self.out / STATE_FILE)
 
     def _stateful(self) -> dict[str, Any]:
-        return {"model": self.model, "average": self.average, "optimiser": self.optimiser}
+        return {"model": self.model, "average": self.average, **self.optimiser.parts}
 
     def _resume(self) -> None:
         path = self.out / STATE_FILE
