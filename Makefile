@@ -71,7 +71,8 @@ $(PEER)/installed:
 	$(PEER)/bin/pip install --quiet rapidocr==3.10.0 openvino pypdfium2
 	touch $@
 
-# The tests drive a real browser, proxy and PDF reader.
+# The tests drive a real browser, proxy, PDF reader and map reader.
 system:
-	@export PATH="$$PATH:/usr/sbin"; which chromium chromedriver nginx curl jq pdftotext >/dev/null || \
-		{ $(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq chromium chromium-driver nginx-light curl jq poppler-utils; }
+	@export PATH="$$PATH:/usr/sbin"; which chromium chromedriver nginx curl jq pdftotext ogrinfo >/dev/null || \
+		{ $(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq chromium chromium-driver nginx-light curl jq poppler-utils && \
+		$(SUDO) apt-get install -y -qq --no-install-recommends gdal-bin; }

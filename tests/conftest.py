@@ -6,16 +6,17 @@ import pytest
 
 from signspot import Reader
 
-OUTSIDE = {"browser", "poppler", "server"}  # fixtures, and marks, of the tests that start another program
+OUTSIDE = {"browser", "gdal", "poppler", "server"}  # fixtures, and marks, of the tests that start another program
 
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--quick", action="store_true", help="leave out the tests that need a browser, a server or pdftotext"
+        "--quick", action="store_true", help="leave out the tests that need a browser, a server or an apt package"
     )
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "gdal: runs ogrinfo")
     config.addinivalue_line("markers", "poppler: runs pdftotext")
     config.addinivalue_line("markers", "server: starts a server of its own")
 

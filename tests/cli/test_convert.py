@@ -82,6 +82,10 @@ def changed(value, *keys):
         changed(None, "source"),
         changed(None, "error"),
         changed("1", "page"),
+        changed({"latitude": 106.7, "longitude": 10.8}, "location"),
+        changed({"latitude": "10.8", "longitude": 106.7}, "location"),
+        changed(2025, "taken"),
+        changed("1", "seconds"),
         changed(0, "width"),
         changed(None, "words"),
         changed("0.9", "words", 0, "confidence"),
@@ -94,7 +98,7 @@ def changed(value, *keys):
         b"7",
         '{"source": "é", "error": ""}'.encode("cp1252"),
     ],
-    ids=range(16),
+    ids=range(20),
 )
 @pytest.mark.parametrize(
     "command", [["convert", "i.jsonl", "-o", "out.csv"], ["find", "absent", "i.jsonl"], ["fuse", "i.jsonl"]]

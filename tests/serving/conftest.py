@@ -6,6 +6,7 @@ from signspot.serving.local import LocalServer
 from signspot_client import Client
 from signspot_export.weights_folder import write_weights
 from signspot_training.shipped import load_model
+from street import exif_of
 
 
 @pytest.fixture(scope="package")
@@ -24,7 +25,7 @@ def client(server):
 def photos():
     """Files whose words all differ, so that an answer given to the wrong request shows."""
     return [
-        render([*line("PHỞ BÒ", 320, 100), Text("Lotus", 320, 300, size=80, angle=20)]).encode("JPEG"),
+        render([*line("PHỞ BÒ", 320, 100), Text("Lotus", 320, 300, size=80, angle=20)]).encode("JPEG", exif=exif_of()),
         render(line("CÀ PHÊ SỮA", 250, 90), size=(500, 180)).encode(),
         render(arc("BÁNH MÌ SÀI GÒN", 300, 400, 260), size=(600, 420), background="gold").encode("WEBP"),
         render([Text("OPEN", 100, 50)], size=(200, 100)).encode(),

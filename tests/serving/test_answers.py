@@ -12,6 +12,7 @@ from tritonclient.utils import InferenceServerException
 from pictures import Text, encode, line, render
 from signspot.reader import Reader
 from signspot_client import BadImageError, BadOptionError, Client, Failure, Options, protocol
+from street import MARKET, exif_of
 
 OTHER_VALUES = {
     "crops": True,
@@ -29,6 +30,7 @@ OTHER_VALUES = {
 def test_answers_equal_the_embedded_ones(client, photos, pages):
     assert list(client.read_all(photos)) == pages
     assert "PHỞ" in [word.text for word in pages[0].words]
+    assert pages[0].location == MARKET
 
 
 @pytest.mark.parametrize("name", [field.name for field in dataclasses.fields(Options)])
@@ -55,10 +57,11 @@ def test_bad_inputs_are_named_and_cost_no_other_result(client, reader, photos, t
 
 def test_every_page_of_a_document_comes_back(client, reader):
     first, second = (render([Text(word, 100, 50)], size=(200, 100)).image for word in ("ONE", "TWO"))
-    document = encode(first, "TIFF", save_all=True, append_images=[second])
+    document = encode(first, "TIFF", save_all=True, append_images=[second], exif=exif_of())
     results = list(client.read_all(document))
     assert results == list(reader.read_all([document]))
     assert [(result.page, result.text) for result in results] == [(1, "ONE"), (2, "TWO")]
+    assert results[0].location == MARKET
     with pytest.raises(BadImageError, match="has 2 pages"):
         client.read(document)
 

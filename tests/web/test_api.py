@@ -24,6 +24,7 @@ from signspot.serving.local import HOST, free_ports, wait_until
 from signspot.serving.triton import http_request
 from signspot.web.local import LocalFront
 from signspot_client.sources import MAX_BYTES
+from street import MARKET, TAKEN, exif_of
 
 PHOTO, SCAN = SIGN.encode("JPEG"), pages("PDF", SIGN.image, OTHER.image)
 
@@ -58,6 +59,14 @@ def test_curl_reads(front, write, flags, data, read):
     write("file", data)
     answer = json.loads(subprocess.check_output(["curl", "-sf", "--noproxy", "*", *flags, f"{front.url}/read"]))
     assert (list(answer), texts(answer)) == (["pages"], read)
+
+
+def test_a_photos_position_comes_back_and_makes_a_map(front):
+    photo = SIGN.encode("JPEG", exif=exif_of())
+    (page,) = requests.post(f"{front.url}/read", photo).json()["pages"]
+    assert (page["location"], page["taken"]) == (MARKET.to_dict(), TAKEN)
+    answer = requests.post(f"{front.url}/read?format=geojson", photo)
+    assert answer.json()["features"][0]["geometry"]["coordinates"] == [MARKET.longitude, MARKET.latitude]
 
 
 def test_options_are_the_readers(front, reader):

@@ -34,7 +34,7 @@ def cell_term(side: int, cell: Cell) -> str:
 
 
 @contextmanager
-def naming_errors(path: Path) -> Iterator[None]:
+def naming_errors(path: Path | str) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:

@@ -51,7 +51,7 @@ class Search:
         from rapidfuzz.distance import Indel
 
         wanted = self.query.letters
-        stretches = [text.letters[start : start + len(wanted)] for start in text.starts[:-1]]
+        stretches = [text.letters[start : start + len(wanted)] for start in text.starts[:-1] if wanted]
         if best := process.extractOne(wanted, stretches, scorer=Indel.normalized_similarity, score_cutoff=MIN_LIKENESS):
             stretch, likeness, word = best
             lines = text.lines_under([range(text.starts[word], text.starts[word] + len(stretch))])

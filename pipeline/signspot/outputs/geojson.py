@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 from itertools import count
 from typing import IO, Any
 
+from signspot.index.database import naming_errors
 from signspot.index.folding import folded_words
 from signspot.index.phones import numbers_in
 from signspot.index.signs import Sign, signs_of
@@ -27,7 +28,7 @@ class GeoJsonWriter(Writer):
 
     @contextmanager
     def writing(self, file: IO[bytes]) -> Iterator[Callable[[Result], None]]:
-        with closing(sqlite3.connect("", check_same_thread=False)) as self._spool:
+        with naming_errors("a temporary file"), closing(sqlite3.connect("", check_same_thread=False)) as self._spool:
             self._spool.execute("CREATE TABLE sightings (latitude REAL, sighting BLOB)")
             self._spool.execute("CREATE TABLE features (position INTEGER, feature TEXT)")
             self._order = count()

@@ -13,6 +13,7 @@ from signspot.images import decode_pages
 from signspot.serving.device import jpegs
 from signspot.serving.device import pictures as device_pictures
 from signspot.serving.device.pictures import DevicePictures
+from street import MARKET, exif_of
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 WORDS = [Text("nhỏ", 60, 30, 20), Text("Lớn", 400, 300, 260, angle=25), Text("mép", 790, 590, 90, angle=-70)]
@@ -84,6 +85,11 @@ def test_jpegs_are_decoded_on_the_device_as_a_viewer_shows_them_and_other_files_
     assert list(errors) == [0]
     assert "damaged" in errors[0]
     assert (counts, warnings) == ({"device_decodes": len(jpegs)}, [])
+
+
+def test_a_jpeg_that_the_device_decodes_keeps_its_position():
+    (page,) = jpegs.open_jpegs(render([], (16, 16)).encode("JPEG", exif=exif_of()))
+    assert (type(page), page.capture.location) == (jpegs.Jpeg, MARKET)
 
 
 def test_a_failure_on_the_device_is_counted_and_logged_and_costs_no_picture(monkeypatch):
