@@ -57,11 +57,12 @@ def test_bad_inputs_are_named_and_cost_no_other_result(client, reader, photos, t
 
 def test_every_page_of_a_document_comes_back(client, reader):
     first, second = (render([Text(word, 100, 50)], size=(200, 100)).image for word in ("ONE", "TWO"))
+    second.encoderinfo = {"exif": Image.Exif()}  # Pillow would write the first page's offsets again
     document = encode(first, "TIFF", save_all=True, append_images=[second], exif=exif_of())
     results = list(client.read_all(document))
     assert results == list(reader.read_all([document]))
     assert [(result.page, result.text) for result in results] == [(1, "ONE"), (2, "TWO")]
-    assert results[0].location == MARKET
+    assert [result.location for result in results] == [MARKET, None]
     with pytest.raises(BadImageError, match="has 2 pages"):
         client.read(document)
 

@@ -95,15 +95,14 @@ def likeness(one: Sighting, other: Sighting) -> float:
     lesser, greater = sorted((one, other), key=lambda sighting: sighting.weight)
     letters = "".join(word for word, _ in greater.words)
     boundaries = {0, *accumulate(len(word) for word, _ in greater.words)}
-    shared = unexplained = 0.0
+    shared, spare = 0.0, MOST_UNEXPLAINED * lesser.weight
     for word, confidence in lesser.words:
         if _is_part(word, letters, boundaries) or any(_is_slip(word, confidence, *each) for each in greater.words):
             shared += len(word) * confidence
-        elif confidence >= DOUBTFUL:
-            unexplained += len(word) * confidence
-    if not shared or unexplained > MOST_UNEXPLAINED * lesser.weight:
-        return 0
-    return shared / greater.weight if shared >= LEAST_SHARED * greater.weight or one.name == other.name else 0
+        elif confidence >= DOUBTFUL and (spare := spare - len(word) * confidence) < 0:
+            return 0
+    enough = shared >= LEAST_SHARED * greater.weight or one.name == other.name
+    return shared / greater.weight if shared and enough else 0
 
 
 def _is_part(word: str, letters: str, boundaries: set[int]) -> bool:
