@@ -6,6 +6,7 @@ import shapely
 from pictures import line, render
 from signspot import export
 from signspot.cli.main import main
+from street import MARKET, exif_of
 
 MENU = render(
     [
@@ -133,3 +134,10 @@ def test_the_images_give_paths_and_sizes(write, fuse, tmp_path):
     _, (page,), _ = fuse("east", "--images", "photos", "--draw", "drawn")
     assert (page["source"], page["width"], page["height"]) == ("photos/menu.png", 800, 440)
     assert (tmp_path / "drawn/menu.png.overlay.jpg").is_file()
+
+
+def test_a_page_gets_its_images_position_if_no_member_has_one(write, capfd):
+    write("photos/menu.jpg", MENU.encode("JPEG", exif=exif_of()))
+    write("member/menu.txt", f"{ROW},PHỞ")
+    assert main(["fuse", "member", "--images", "photos"]) == 0
+    assert json.loads(capfd.readouterr().out)["location"] == MARKET.to_dict()

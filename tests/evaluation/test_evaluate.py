@@ -133,7 +133,9 @@ def test_reading_a_split_and_scoring_its_results_agree(scenes, capsys, signspot)
     figures = json.loads(evaluate(capsys, scenes))
     assert (figures["det_p"], figures["det_r"], figures["e2e_f"], figures["char_acc"]) == (100, 75, 85.7, 75)
     (scenes / "results.jsonl").write_text(signspot("read", "images", "--format", "jsonl").stdout, "utf-8")
-    assert json.loads(evaluate(capsys, scenes, "--results", scenes / "results.jsonl")) == figures
+    signspot("convert", "results.jsonl", "-o", "results.db")
+    for name in ("results.jsonl", "results.db"):
+        assert json.loads(evaluate(capsys, scenes, "--results", scenes / name)) == figures
 
 
 def test_results_for_another_split_are_refused_by_line(scenes, capsys):

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth image, by name")
     task = parser.add_mutually_exclusive_group()
-    task.add_argument("--results", type=Path, metavar="FILE", help="score these JSON Lines instead of reading")
+    task.add_argument("--results", type=Path, metavar="FILE", help="score these saved results instead of reading")
     task.add_argument("--ablation", action="store_true", help="print a table of the members and their fusions")
     task.add_argument("--fit", action="store_true", help="refit the confidence of the --weights folder, in place")
     add_reading_arguments(parser)
