@@ -1,4 +1,4 @@
-"""The memory and time that writing a searchable PDF takes, for few pages and for many. No network runs.
+"""The memory and time that writing a searchable PDF takes, for few pages and for many.
 
 python benchmarks/long_pdf.py [PAGES...]
 """
@@ -20,6 +20,11 @@ from PIL import Image
 from signspot import Line, Page, Word, export
 
 WIDTH, HEIGHT, ROWS, COLUMNS = 1240, 1754, 40, 12  # A4 at 150 dpi, densely written
+RUNS = {
+    "`convert`, JPEG files": ["convert", "photos"],
+    "`convert`, one PDF": ["convert", "book"],
+    "`read`, one PDF": ["read", "book.pdf", "--region=0,0,64,64"],  # so that the networks take little time
+}
 
 
 def result(source: Path, number: int) -> Page:
@@ -33,7 +38,7 @@ def result(source: Path, number: int) -> Page:
 
 
 def write_inputs(folder: Path, count: int) -> None:
-    """`count` scans of 0.3 MB: as JPEG files and as one PDF, each with its results."""
+    """`count` scans of 0.2 MB: as JPEG files and as one PDF, each with its results."""
     grain = np.random.default_rng(0).normal(230, 5, (HEIGHT, WIDTH)).clip(0, 255).astype(np.uint8)
     (picture := Image.fromarray(grain)).save(folder / "scan.jpg")
     picture.save(sheet := io.BytesIO(), "PDF", resolution=150)
@@ -57,14 +62,14 @@ def main() -> None:
     if args.inputs:
         write_inputs(args.inputs, *args.pages)
         return
-    print("| Input | Pages | Output, MB | Peak memory, MB | CPU, ms a page |\n|---|---|---|---|---|")
+    print("| Command | Pages | Output, MB | Peak memory, MB | CPU, ms a page |\n|---|---|---|---|---|")
     for count in args.pages:
         with tempfile.TemporaryDirectory() as name:
             # In another process, since a child's peak memory starts from its parent's.
             subprocess.run([sys.executable, __file__, str(count), "--inputs", name], check=True)
-            for kind in ("photos", "book"):
-                output = Path(name, f"{kind}.out.pdf")
-                command = [sys.executable, "-m", "signspot", "convert", f"{name}/{kind}", "-o", str(output)]
+            for kind, (verb, source, *flags) in RUNS.items():
+                output = Path(name, f"{kind}.pdf")
+                command = [sys.executable, "-m", "signspot", verb, f"{name}/{source}", *flags, "-o", str(output)]
                 _, status, used = os.wait4(os.posix_spawn(sys.executable, command, os.environ), 0)
                 assert status == 0
                 megabytes, seconds = output.stat().st_size / 1e6, used.ru_utime + used.ru_stime

@@ -6,6 +6,8 @@ python=$(realpath --no-symlinks "$(command -v "${PYTHON:-python3}")")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
+unset PYTHONPATH # or the checkout would stand in for what is installed
+export no_proxy=127.0.0.1${no_proxy:+,$no_proxy}
 
 reads_the_sample() {
     "$1/bin/signspot" read "$checkout/docs/sample.jpg" --format text "${@:2}" | grep --fixed-strings "PHỞ BÒ HÀ NỘI"
@@ -20,15 +22,22 @@ bare/bin/pytest --quiet -p no:cacheprovider "$checkout"/tests/{geometry,detectio
 
 "$python" -m build --wheel --outdir . "$checkout" >/dev/null
 "$python" -m venv served
-served/bin/pip install --quiet "$(echo signspot-*.whl)[serve]"
+served/bin/pip install --quiet "$(echo signspot-*.whl)[serve,web]"
 reads_the_sample served
 served/bin/python - "$checkout/docs/sample.jpg" <<'PYTHON'
 import sys
+from pathlib import Path
+from urllib.request import urlopen
 
 from signspot import Reader
 from signspot.serving.local import LocalServer
+from signspot.web.local import LocalFront
 from signspot_client import Client
 
 with LocalServer() as server, Client(server.endpoint) as client:
     assert client.read(sys.argv[1]).text == Reader().read(sys.argv[1]).text
+
+with LocalFront() as front:
+    assert urlopen(f"{front.url}/static/page.js").read()
+    assert urlopen(f"{front.url}/read?format=pdf", Path(sys.argv[1]).read_bytes()).read().startswith(b"%PDF")
 PYTHON
