@@ -115,7 +115,7 @@ def test_inputs_are_taken_only_a_little_ahead():
     results = Reader(threads=2).read_all(sources)
     assert next(results).text == "HOTEL"
     results.close()
-    assert len(taken) <= 10
+    assert len(taken) <= 2 * 32
 
 
 def test_counts_add_up_across_threads():

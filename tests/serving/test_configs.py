@@ -132,4 +132,5 @@ def test_no_image_size_or_word_count_leaves_a_profile(profiles, size, words, pre
     )
     assert networks.calls
     if words > CANDIDATES:
-        assert all(networks.calls[name] > 1 for name in ("trunk", "stage1", Options().recognizers[0]))
+        first_reader = next(name for name in Options().recognizers if name in WEIGHTS.models)
+        assert all(networks.calls[name] > 1 for name in ("trunk", "stage1", first_reader))

@@ -170,7 +170,7 @@ def test_distillation_teaches_svtr_what_abinet_reads_and_not_the_label(recipe_fi
     torch.manual_seed(0)
     job = RecognizerJob(recipe, shipped)
     batch = job.batch(0, "seed")
-    batch["letters"] = batch["letters"].clamp(max=1)  # every label is now wrong
+    batch["words"]["letters"].clamp_(max=1)  # every label is now wrong
     agreeing = job.losses(batch)
     torch.nn.init.zeros_(job.model["svtr"].get_parameter("letters.parts.weight"))
     assert agreeing["svtr"] == 0
