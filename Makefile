@@ -7,10 +7,16 @@ GPU_VENV ?= .venv-gpu
 PEER = .venv-peer
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: test quick lint check-install system evaluate ablation benchmark perf gpu-bench gpu-check
+.PHONY: test test-reading test-training quick lint check-install system evaluate ablation benchmark perf gpu-bench gpu-check
 
-test: $(VENV)/installed system
-	$(BIN)/pytest
+test: test-reading test-training
+
+TRAINING_TESTS = tests/training tests/export
+test-reading: $(VENV)/installed system
+	$(BIN)/pytest $(addprefix --ignore=,$(TRAINING_TESTS))
+
+test-training: $(VENV)/installed
+	$(BIN)/pytest $(TRAINING_TESTS)
 
 # The tests that need no apt package, browser or server.
 quick: $(VENV)/installed

@@ -108,6 +108,7 @@ BAD = {
     "pixels": ("", {"data": png_header(20_000, 20_000)}, 413),
     "pages": ("", {"data": repeated(2001)}, 413),
     "text": ("", {"json": {"url": "a.jpg"}}, 415),
+    "video": ("", {"data": b"\0\0\0\x18ftypisom\0\0\2\0isomiso2" + bytes(99)}, 415),
     "cut photo": ("", {"data": PHOTO[:2000]}, 422),
     "cut photo, live": ("format=jsonl", {"data": PHOTO[:2000]}, 422),
     "cut pdf": ("format=pdf", {"data": SCAN[:200]}, 422),

@@ -23,7 +23,7 @@ MEANINGS = {
     504: "The server behind took too long",
 }
 # By their words, since that is all that a server or a `Failure` says of an image.
-_OF_IMAGES = {"empty file": 400, "the limit of": 413, "enough memory": 413, "not an image": 415}
+_OF_IMAGES = {"empty file": 400, "the limit of": 413, "enough memory": 413, "not an image": 415, "a video,": 415}
 _OF_KINDS = {BadOptionError: 400, UnavailableError: 503, DeadlineError: 504}
 _HEADERS = {408: {"Connection": "close"}, 503: {"Retry-After": str(RETRY_SECONDS)}}
 
