@@ -50,9 +50,9 @@ QUERIES = [
     "'ng th' --limit 20",
     "vinamlik --limit 20",
     f"'ca phe' {NEAR},200",
-    f"th {NEAR},30",
+    f"'cong ty' {NEAR},1500 --limit 20",
     f"'cong ty' {NEAR},5000 --limit 20",
-    f"'cong ty' {NEAR},100000 --limit 20",
+    f"t {NEAR},30",
     "phở",
 ]
 

@@ -9,6 +9,7 @@ from itertools import islice
 
 from signspot.index import database
 from signspot.index.conditions import AllOf, AnyOf, Condition, Phrase, Prefix
+from signspot.index.globe import Circle, cell_of
 from signspot.index.page_text import PageText
 from signspot.index.query import Tier
 from signspot.index.search import Match, Search
@@ -22,12 +23,14 @@ NEAREST_FIRST = f"""
     FROM terms CROSS JOIN points ON id = terms.rowid >> {database.SIGN_BITS}
     WHERE terms MATCH :terms AND squared <= :most ORDER BY squared, id
 """
+SAMPLES, MOST_IN_CELLS = 100, 0.25
 STEM_LETTERS, SUGGESTION_PAGES = 4, 200
 
 
 class Lookup:
     def __init__(self, search: Search, connection: sqlite3.Connection) -> None:
         self._search, self._database = search, connection
+        self._area = self._cells_around(search.near) if search.near else None
 
     def matches(self) -> Iterator[Match]:
         """Best first. The work for a worse match is done only when it is asked for."""
@@ -54,12 +57,24 @@ class Lookup:
         near = self._search.near
         if not near:
             return (row[0] for row in self._database.execute(IN_ORDER, {"terms": condition.in_fts(self._known)}))
-        if side := next((side for side in database.CELL_SIDES if side >= near.metres), None):
-            condition = AllOf([AnyOf(Phrase(database.cell_term(side, cell)) for cell in near.cells(side)), condition])
+        condition = AllOf([self._area, condition]) if self._area else condition
         given = dict(zip("xyz", near.centre, strict=True), most=near.chord**2)
         return (
             row[0] for row in self._database.execute(NEAREST_FIRST, given | {"terms": condition.in_fts(self._known)})
         )
+
+    def _cells_around(self, near: Circle) -> Condition | None:
+        """None if they hold so much of the index that going through them would cost more than it saves."""
+        if not (side := next((side for side in database.CELL_SIDES if side >= near.metres), None)):
+            return None
+        cells, (last,) = set(near.cells(side)), self._database.execute("SELECT max(id) FROM points").fetchone()
+        spread = json.dumps([(last or 0) * step // SAMPLES for step in range(SAMPLES)])
+        sample = self._database.execute(
+            "SELECT x, y, z FROM points WHERE id IN (SELECT value FROM json_each(?))", [spread]
+        )
+        if sum(cell_of(point, side) in cells for point in sample) > MOST_IN_CELLS * SAMPLES:
+            return None
+        return AnyOf(Phrase(database.cell_term(side, cell)) for cell in cells)
 
     def _page(self, number: int, tier: Tier | None = None) -> tuple[Saved, PageText] | None:
         row = self._database.execute("SELECT letters, head, text FROM results WHERE id = ?", (number,)).fetchone()
