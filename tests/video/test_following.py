@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 
 from clips import HEIGHT, RATE, STREET, WIDTH, film, ground, lines_of, panned, street, wall
-from pictures import line, render
+from pictures import Text, line, render
 from signspot import BadImageError, Failure, Options, Page
+from signspot.geometry.contour_fitting import contour_of
 from signspot.images.frames import Video
 from signspot.layout.composing import compose_page
 from signspot.video import reporting
@@ -105,21 +106,23 @@ def test_a_line_wider_than_the_frame_loses_no_word(read):
 
 
 def test_sightings_vote_and_a_missed_word_joins_its_sign(reader):
-    """Each frame misreads or misses another word, and one sees a word that is not there."""
-    words = ["BÁNH", "MÌ", "THỊT"]
-    clip = film(panned(wall([(" ".join(words), 300)], 700), 0, 76, step=1))
+    """No frame is read right: each misreads one word and misses another, and one sees a word that is not there."""
+    picture = render(line("BÁNH MÌ THỊT NGON", 300, 130, 40), background=ground((700, HEIGHT)))
+    clip = film(panned(picture.array, 0, 76, step=1))
+    ghost = render([Text("xo", 200, 30, 30)])
 
     def carelessly(pictures):
         for number, page in enumerate(reader.read_all(pictures)):
-            assert [word.text for word in page.words] == words
-            found = list(page.words)
-            found[number % 3] = replace(found[number % 3], text="BẢNH", confidence=0.7)
-            if number % 2:
-                found[2] = replace(found[2], text="x", confidence=0.2, polygon=((50, 20), (90, 20), (90, 50), (50, 50)))
-            yield replace(page, words=tuple(found))
+            words = list(page.words)
+            words[number % 4] = replace(words[number % 4], text="MỈ", confidence=0.7)
+            del words[(number + 1) % 4]
+            words += [replace(ghost.words[0], confidence=0.6)] * (number == 1)
+            yield compose_page((WIDTH, HEIGHT), np.array([contour_of(np.array(w.polygon)) for w in words]), words)
 
-    (page,) = read_video(clip, carelessly, (), 1)
-    assert page.text == "BÁNH MÌ THỊT"
+    (page,) = read_video(clip, carelessly, (0, 0, WIDTH, HEIGHT), 1)
+    assert page.text == "BÁNH MÌ THỊT NGON"
+    lefts = [word.box[0] + RATE * page.seconds for word in page.words]
+    assert lefts == pytest.approx([word.box[0] for word in picture.words], abs=8)
 
 
 def test_frames_that_show_nothing_new_are_skipped():

@@ -54,11 +54,25 @@ class Slot(NamedTuple):
 
 
 class Likeness(NamedTuple):
-    """Correlations, of which 1 is the most."""
-
     slot: Slot
-    whole: float
-    weakest: float  # of any stretch as wide as a letter, against the usual one
+    whole: float  # the correlation of the two patches, of which 1 is the most
+    patches: tuple[np.ndarray, np.ndarray]
+
+    @property
+    def weakest(self) -> float:
+        """The correlation of the least alike stretch as wide as a letter, against that of the usual one.
+
+        Blur and perspective lower all stretches, and another letter only one. One that is blank in both is alike.
+        """
+        a, b = (patch.astype(float) for patch in self.patches)
+        side = min(PATCH_HEIGHT * 2 // 3, a.shape[1])
+        mean_a, mean_b, aa, bb, ab = (
+            np.convolve(each.mean(0), np.ones(side) / side, "valid") for each in (a, b, a * a, b * b, a * b)
+        )
+        floor = 0.1 * a.std() * b.std() + 1
+        spreads = np.sqrt(abs((aa - mean_a**2) * (bb - mean_b**2)))
+        stretches = (ab - mean_a * mean_b + floor) / (spreads + floor)
+        return float(stretches.min() / max(np.median(stretches), BLURRY))
 
 
 class Pyramid:
@@ -78,7 +92,7 @@ class Pyramid:
         _, whole, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(around, patch, cv2.TM_CCOEFF_NORMED))
         along, across = _steps(near, width)
         slot = near._replace(centre=near.centre + (x - margin) * along + (y - margin) * across)
-        return Likeness(slot, whole, _weakest(patch, around[y : y + PATCH_HEIGHT, x : x + width]))
+        return Likeness(slot, whole, (patch, around[y : y + PATCH_HEIGHT, x : x + width]))
 
     def _cut(self, slot: Slot, width: int, margin: int) -> np.ndarray:
         level = max(math.floor(math.log2(slot.height / PATCH_HEIGHT) + 0.5), 0)
@@ -94,15 +108,3 @@ class Pyramid:
 def _steps(slot: Slot, width: int) -> tuple[complex, complex]:
     """In the frame, from one pixel of a patch to the next along the word and across it."""
     return slot.axis / width, 1j * slot.axis / abs(slot.axis) * slot.height / PATCH_HEIGHT
-
-
-def _weakest(one: np.ndarray, other: np.ndarray) -> float:
-    """Blur and perspective lower all stretches, and another letter only one. One that is blank in both is alike."""
-    a, b, side = one.astype(float), other.astype(float), min(PATCH_HEIGHT * 2 // 3, one.shape[1])
-    mean_a, mean_b, aa, bb, ab = (
-        np.convolve(each.mean(0), np.ones(side) / side, "valid") for each in (a, b, a * a, b * b, a * b)
-    )
-    floor = 0.1 * a.std() * b.std() + 1
-    spreads = np.sqrt(abs((aa - mean_a**2) * (bb - mean_b**2)))
-    stretches = (ab - mean_a * mean_b + floor) / (spreads + floor)
-    return float(stretches.min() / max(np.median(stretches), BLURRY))

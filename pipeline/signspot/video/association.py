@@ -9,14 +9,14 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from signspot.geometry.overlaps import RIVAL_COVER
-from signspot.video.appearance import Slot
+from signspot.video.appearance import Likeness, Slot
 from signspot.video.tracks import Sighting, Track, plain, text_likeness
 
 SAME_PLACE = 0.55  # intersection over union
 ALIKE, SAME_TEXT = 0.5, 0.75  # shares of two texts' letters
 LIKELY, SURE = 0.5, 0.85  # confidences
 SAME_LETTER = 0.92  # see `Likeness.weakest`; a 5 and a 6 come to 0.87
-SAME_SIZE = 1.7  # ratio of heights
+STEADY, SAME_SIZE, SAME_INK = 1.1, 1.7, 3  # ratios of heights
 
 
 class Expected(NamedTuple):
@@ -24,8 +24,9 @@ class Expected(NamedTuple):
 
     track: Track
     slot: Slot
-    slack: float  # pixels by which `slot` may be off; 0 if the word's look was found there
-    weakest: float = 0  # see `Likeness`
+    slack: float  # pixels by which `slot` may be off; 0 if its look leaves no doubt
+    recognised: bool = False  # by its look, at `slot`
+    likeness: Likeness | None = None  # None if it is not in the frame
 
 
 class Association(NamedTuple):
@@ -47,25 +48,32 @@ def associate(sightings: Sequence[Sighting], expected: Sequence[Expected]) -> As
         alike = text_likeness(sighting.word.text, known.track.winner.text)
         overlapping = cover[row, column] > RIVAL_COVER
         if overlapping and _is_another_text(sighting, known):
-            found.replaced.append((row, known.track))
+            if _is_steady(known):
+                found.replaced.append((row, known.track))
             continue
-        if overlapping:
-            found.rivals.append((row, known.track))
+        # A word that was lost earlier may have drifted anywhere, and only its text can tell that it is here.
+        present = known.recognised or known.track.unseen_since is None or (alike >= ALIKE and not known.track.hidden)
         ratio = sighting.slot.height / known.slot.height
+        if overlapping and present and 1 / SAME_INK < ratio < SAME_INK:
+            found.rivals.append((row, known.track))
         astray = known.slack and alike >= SAME_TEXT and 1 / SAME_SIZE < ratio < SAME_SIZE
-        if iou[row, column] > SAME_PLACE or (overlapping and alike == 1) or astray:
-            merit = iou[row, column] + alike - 0.2 * apart[row, column] / max(known.slack, known.slot.height)
+        if (iou[row, column] > SAME_PLACE and (present or alike >= ALIKE)) or (overlapping and alike == 1) or astray:
+            merit = iou[row, column] + 2 * alike - 0.2 * apart[row, column] / max(known.slack, known.slot.height)
             candidates.append((merit + 0.2 * known.track.whole, row, column))
-    taken = set()
+    taken, elsewhere = set(), set()
     for _, row, column in sorted(candidates, reverse=True):
         if row not in found.same and column not in taken:
             found.same[row] = expected[column].track
             taken.add(column)
+            if cover[row, column] <= RIVAL_COVER:
+                elsewhere.add(expected[column].track)
     # A track that has turned up elsewhere says nothing about the place where it was expected.
-    elsewhere = {expected[column].track for column in taken if expected[column].slack}
     for pairs in found.rivals, found.replaced:
         pairs[:] = [(row, track) for row, track in pairs if track not in elsewhere and track is not found.same.get(row)]
-    return found._replace(replaced=[(row, track) for row, track in found.replaced if row not in found.same])
+    matched = set(found.same.values())
+    return found._replace(
+        replaced=[pair for pair in found.replaced if not (pair[0] in found.same or pair[1] in matched)]
+    )
 
 
 def _is_another_text(sighting: Sighting, known: Expected) -> bool:
@@ -79,8 +87,14 @@ def _is_another_text(sighting: Sighting, known: Expected) -> bool:
     shared = fuzz.partial_ratio(old, new) / 100
     if known.track.hidden and confidence >= LIKELY and shared <= ALIKE:
         return True
-    looked_at = known.track.hidden or not known.slack
-    return looked_at and confidence >= SURE and shared < 1 and known.weakest < SAME_LETTER
+    if not (known.likeness and _is_steady(known)):
+        return False
+    return confidence >= SURE and shared < 1 and known.likeness.weakest < SAME_LETTER
+
+
+def _is_steady(known: Expected) -> bool:
+    """A word that has come closer looks different anyway."""
+    return 1 / STEADY < known.slot.height / known.track.last.slot.height < STEADY
 
 
 def _overlaps(slots: list[Slot], others: list[Slot]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -15,6 +15,7 @@ MOST_CORNERS, CORNER_SPACING = 200, 12
 LEAST_CONTRAST = 24  # grey levels around a corner; below it there is only noise
 WINDOW, LEVELS = 13, 3
 ROUND_TRIP = 1.0  # pixels by which a corner may miss its start when it is followed back
+MISFIT = 0.13  # of its contrast: the mean difference of grey levels around a corner that is found again
 FEW = 4  # corners, which prove nothing
 UNBROKEN = 0.3  # the least share of the corners that is found again, unless there was a cut
 NEIGHBOURS = 8
@@ -55,6 +56,9 @@ class Shift(NamedTuple):
         return cls(1, complex(*np.median(_xy(after - before), 0)))
 
 
+STILL = Shift()
+
+
 @dataclass(frozen=True)
 class Motion:
     """From one thumbnail, the start, through the frames between to the `latest`."""
@@ -62,31 +66,39 @@ class Motion:
     latest: np.ndarray
     before: np.ndarray  # where the corners that are still followed were at the start
     after: np.ndarray  # and where they are now
+    steps: np.ndarray  # the last that each took
     at_start: int  # how many there were
-    camera: Shift = Shift()  # noqa: RUF009  (it is immutable)
-    pace: Shift = Shift()  # noqa: RUF009  (the camera's last step)
+    camera: Shift = STILL
+    pace: Shift = STILL  # the camera's last step
 
     @classmethod
-    def starting_at(cls, thumbnail: np.ndarray, pace: Shift) -> Motion:
+    def starting_at(cls, thumbnail: np.ndarray, earlier: Motion | None) -> Motion:
+        """Each new corner is expected to go on as the nearest of the `earlier` ones did."""
         points = corners(thumbnail)
-        return cls(thumbnail, points, points, len(points), pace=pace if len(points) else Shift())
+        if not (earlier and len(earlier.after) and len(points)):
+            return cls(thumbnail, points, points, np.zeros_like(points), len(points))
+        steps = earlier.steps[abs(points[:, None] - earlier.after).argmin(1)]
+        return cls(thumbnail, points, points, steps, len(points), pace=earlier.pace)
 
     def continued(self, thumbnail: np.ndarray) -> Motion | None:
         """None after a cut. When its last corners leave the picture, the camera is taken to keep its pace."""
         if thumbnail.shape != self.latest.shape:
             return None
         if cv2.norm(thumbnail, self.latest, cv2.NORM_INF) < LEAST_CONTRAST / 2 and len(self.after):
-            return replace(self, pace=Shift())  # `latest` stays, so that a slow drift adds up
-        moved, found, expected = follow(self.latest, thumbnail, self.after, self.pace)
-        if expected and found.sum() < (1 - UNBROKEN) * expected:  # the camera may have jerked
+            return replace(self, steps=0 * self.steps, pace=STILL)  # `latest` stays, so that a slow drift adds up
+        moved, found, expected = follow(self.latest, thumbnail, self.after, self.steps)
+        # Something near may sweep most corners away. But no cut lets others go on just as they went.
+        going_on = (found & (abs(moved - self.after - self.steps) < abs(self.steps) / 2)).sum() >= NEIGHBOURS
+        if found.sum() < (1 - UNBROKEN) * expected:  # the camera may have jerked
             jump, _ = cv2.phaseCorrelate(self.latest.astype(np.float32), thumbnail.astype(np.float32))
-            again = follow(self.latest, thumbnail, self.after, Shift(1, complex(*jump)))
+            again = follow(self.latest, thumbnail, self.after, complex(*jump))
             if again[1].sum() > found.sum():
                 moved, found, expected = again
-        if expected >= FEW and found.sum() < UNBROKEN * expected:
+        if expected >= FEW and found.sum() < UNBROKEN * expected and not going_on:
             return None
-        pace = Shift.between(self.after[found], moved[found]) if found.any() else self.pace
-        return Motion(thumbnail, self.before[found], moved[found], self.at_start, self.camera.then(pace), pace)
+        last, now = self.after[found], moved[found]
+        pace = Shift.between(last, now) if found.any() else self.pace
+        return Motion(thumbnail, self.before[found], now, now - last, self.at_start, self.camera.then(pace), pace)
 
     def near(self, points: np.ndarray) -> list[Shift]:
         """How the picture has moved around each of the start's `points`: near things pass faster than far ones."""
@@ -120,24 +132,26 @@ def contrast(picture: np.ndarray, side: int) -> np.ndarray:
 
 
 def follow(
-    before: np.ndarray, after: np.ndarray, points: np.ndarray, guess: Shift
+    before: np.ndarray, after: np.ndarray, points: np.ndarray, steps: np.ndarray | complex = 0
 ) -> tuple[np.ndarray, np.ndarray, int]:
-    """Where `points` have gone, which of them were found, and how many `guess` keeps in the picture."""
+    """Where `points` have gone, which of them were found, and how many the expected `steps` keep in the picture."""
     if not len(points):
         return points, np.zeros(0, bool), 0
-    moved, there = _flow(before, after, points, guess(points))
-    returned, back = _flow(after, before, moved, guess.inverse(moved))
-    found = there & back & (abs(returned - points) < ROUND_TRIP) & inside(moved, after.shape)
-    return moved, found, int(inside(guess(points), after.shape, WINDOW / 2).sum())
+    moved, there, misfit = _flow(before, after, points, points + steps)
+    returned, back, _ = _flow(after, before, moved, moved - steps)
+    contrasts = contrast(before, WINDOW)[points.imag.astype(int), points.real.astype(int)]
+    found = there & back & (misfit < MISFIT * (contrasts + LEAST_CONTRAST))
+    found &= (abs(returned - points) < ROUND_TRIP) & inside(moved, after.shape)
+    return moved, found, int(inside(points + steps, after.shape, WINDOW / 2).sum())
 
 
 def inside(points: np.ndarray, shape: tuple[int, ...], margin: float = 0) -> np.ndarray:
     x, y = points.real, points.imag
-    return (margin <= x) & (x <= shape[1] - margin) & (margin <= y) & (y <= shape[0] - margin)
+    return (margin <= x) & (x < shape[1] - margin) & (margin <= y) & (y < shape[0] - margin)
 
 
 def _flow(before: np.ndarray, after: np.ndarray, points: np.ndarray, guesses: np.ndarray) -> tuple[np.ndarray, ...]:
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(
+    moved, found, misfit = cv2.calcOpticalFlowPyrLK(
         before,
         after,
         _xy(points),
@@ -147,7 +161,7 @@ def _flow(before: np.ndarray, after: np.ndarray, points: np.ndarray, guesses: np
         criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03),
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )
-    return _complex(moved), found.ravel() > 0
+    return _complex(moved), found.ravel() > 0, misfit.ravel()
 
 
 def _xy(points: np.ndarray) -> np.ndarray:

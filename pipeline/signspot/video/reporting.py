@@ -9,9 +9,11 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
+from signspot.video.appearance import Slot
 from signspot.video.motion import inside
 from signspot.video.revisits import shift_between
 from signspot.video.sign_pages import page_of
@@ -96,7 +98,7 @@ class Reporter:
         return 2 * sum(not set(version).isdisjoint(sign) for version in versions) > len(versions)
 
     def _place(self, track: Track, target: _Read, joining: bool = True) -> bool:
-        """Outlines a word in a frame that missed it, by its neighbours in both, unless it lies outside that frame."""
+        """Outlines a word in a frame that missed it, by its neighbours in both, if that frame has room for it."""
         for source, sign in self._signs_of[track].items():
             word, slot, whole = source.sightings[track]
             shared = [other for other in sign if other in target.sightings and source.sightings[other].whole]
@@ -105,12 +107,18 @@ class Reporter:
                 continue
             shift = shift_between([(source.sightings[at].slot, target.sightings[at].slot) for at in guides[:GUIDES]])
             points = shift(np.array(word.polygon) @ np.array([1, 1j])).round(1)
-            if not inside(points, (target.page.height, target.page.width)).all():
+            slot = slot.moved(shift)
+            if not inside(points, (target.page.height, target.page.width)).all() or _is_taken(slot, target):
                 return False
             polygon = tuple(zip(points.real.tolist(), points.imag.tolist(), strict=True))
-            target.sightings[track] = Sighting(replace(word, polygon=polygon, confidence=0), slot.moved(shift), whole)
+            target.sightings[track] = Sighting(replace(word, polygon=polygon, confidence=0), slot, whole)
             self._signs_of[track][target] = joined = self._signs_of[guides[0]][target]
             if joining:
                 joined.append(track)
             return True
         return False
+
+
+def _is_taken(slot: Slot, read: _Read) -> bool:
+    centres = np.array([sighting.slot.centre for sighting in read.sightings.values()])
+    return any(track.reported or track.stands for track in compress(read.sightings, slot.holds(centres, 0)))

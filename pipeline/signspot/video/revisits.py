@@ -70,5 +70,5 @@ def _is_same_place(before: Scene, after: Scene, shift: Shift, blinked: bool) -> 
     if len(around) < FEW:
         return blinked and all(abs(shift(points) - points) < min(slot.height for slot in after.slots) / after.scale)
     shown = shift(around)[inside(shift(around), after.thumbnail.shape)]
-    _, found, _ = follow(shift.warp(before.thumbnail, after.thumbnail.shape), after.thumbnail, shown, Shift())
+    _, found, _ = follow(shift.warp(before.thumbnail, after.thumbnail.shape), after.thumbnail, shown)
     return len(shown) >= IN_VIEW * len(around) and found.sum() >= AGREEING * len(shown)

@@ -93,7 +93,7 @@ class _Selector:
 
     def _choose(self, motion: Motion | None, part: Box | None = None) -> Chosen:
         self.chosen = Chosen(self.frame, self._thumbnail, motion, part)
-        self._motion = Motion.starting_at(self._thumbnail, motion.pace if motion else Shift())
+        self._motion = Motion.starting_at(self._thumbnail, motion)
         self._unread = motion.camera if motion and part else Shift()
         self._due_since, self._frames = None, 0
         return self.chosen

@@ -16,9 +16,11 @@ from signspot_client import Page
 
 MEMORY = 10.0  # seconds for which a word that is out of sight is kept in mind
 REACH = 1.0  # of a word's height: how far from its expected place its look is sought
-SAME_LOOK, UNMOVED = 0.6, 0.85  # correlations
+SAME_LOOK, CERTAIN = 0.7, 0.92  # correlations
 STIRRED = 0.25  # of a word's height; a smaller move is noise
 SLACK, DRIFT = 1.5, 0.15  # an unseen word may be off by this many of its heights, and this share of the way it has gone
+RESIZED = 2.5  # a word whose size has changed by more than this factor since it was read is not known by its look
+SEARCH = 3  # heights more, for a word that has only just been lost
 
 
 class Shown(NamedTuple):
@@ -49,12 +51,12 @@ class Tracker:
         lost = [track for track in self._tracks if track.hidden and track not in matched]
         strangers = [sighting for row, sighting in enumerate(view.sightings) if row not in found.same]
         if again := dict(found_again(lost, strangers, view.scene, now)):
-            expected |= {track: view.sought(track, slot) for track, slot in again.items()}
+            expected |= {track: view.sought(track, [slot]) for track, slot in again.items()}
             found = associate(view.sightings, list(expected.values()))
         self._end_replaced(found, page)
 
         seen = self._sighted(found, view)
-        recognised = {track for track, each in expected.items() if not each.slack}
+        recognised = {track for track, each in expected.items() if each.recognised}
         _note_rivals(found, list(seen), recognised)
         for track in self._tracks:
             if not (track.slot and (track in seen or track in recognised)):
@@ -79,15 +81,19 @@ class Tracker:
         for (track, slot), shift in zip(placed.items(), shifts, strict=True):
             # The corners around a word that is covered, or has lost its own, are those of something else.
             in_sight = track.unseen_since is None
-            if in_sight and (track.speed is None or slot.holds(motion.before * scale, 0.5).sum() > 1):
-                moved = slot.moved(shift.scaled(scale))
-            else:
-                moved = slot.moved(view.camera.then(Shift(1, (track.speed or 0) * view.interval)))
+            coasting = view.camera.then(Shift(1, (track.speed or 0) * view.interval))
+            guesses = [slot.moved(shift.scaled(scale)), slot.moved(coasting)]
+            if not in_sight or (track.speed is not None and not slot.holds(motion.before * scale, 1).any()):
+                guesses.reverse()
             # Whatever else moves, a logo stays where it is, and so does a sign before a still camera.
-            if (in_sight or track.hidden) and abs(moved.centre - track.seen_at.centre) > STIRRED * slot.height:
-                unmoved = view.pyramid.find(track.patch, track.seen_at, 0.1)
-                moved = track.seen_at if unmoved.whole >= UNMOVED else moved
-            yield view.sought(track, moved)
+            stirred = abs(guesses[0].centre - track.seen_at.centre) > STIRRED * slot.height
+            if (
+                stirred
+                and (in_sight or track.hidden)
+                and view.pyramid.find(track.patch, track.seen_at, 0.1).whole >= CERTAIN
+            ):
+                guesses = [track.seen_at]
+            yield view.sought(track, guesses)
 
     def _sighted(self, found: Association, view: _View) -> dict[Track, Sighting]:
         seen = {}
@@ -106,7 +112,7 @@ class Tracker:
         """A line with a word that has changed is a new line, so that it is reported whole."""
         changed = {row for row, _ in found.replaced}
         rows = {row for line in page.lines if changed.intersection(line.words) for row in line.words}
-        ended = {track for _, track in found.replaced} - set(found.same.values())
+        ended = {track for _, track in found.replaced}
         ended |= {found.same.pop(row) for row in rows if row in found.same}
         found.rivals[:] = [(row, track) for row, track in found.rivals if row not in rows and track not in ended]
         self._tracks = [track for track in self._tracks if track not in ended]
@@ -134,16 +140,23 @@ class _View:
         self.motion, self.interval = shown.motion, shown.seconds - before.seconds
         self.camera = shown.motion.camera.scaled(self.scene.scale) if shown.motion else Shift()
 
-    def sought(self, track: Track, slot: Slot) -> Expected:
-        """Moves the track to its look near `slot`, or else to `slot`."""
-        track.slot, weakest = slot, 0.0
-        if inside(slot.outline(-0.2, -0.2), self._shape).all():
-            likeness = self.pyramid.find(track.patch, slot, REACH)
-            track.hidden, weakest = likeness.whole < SAME_LOOK, likeness.weakest
-            if not track.hidden:
-                track.slot = likeness.slot
-                return Expected(track, likeness.slot, 0, weakest)
-        return Expected(track, slot, SLACK * slot.height + DRIFT * abs(slot.centre - track.seen_at.centre), weakest)
+    def sought(self, track: Track, guesses: list[Slot]) -> Expected:
+        """Moves the track to its look near one of the `guesses`, or else to the first of them."""
+        track.slot = slot = guesses[0]
+        slack = SLACK * slot.height + DRIFT * abs(slot.centre - track.seen_at.centre)
+        if not self._shows(slot) or not 1 / RESIZED < slot.height / track.last.slot.height < RESIZED:
+            return Expected(track, slot, slack)
+        best = self.pyramid.find(track.patch, slot, REACH)
+        for other in filter(self._shows, guesses[1:] if best.whole < CERTAIN else ()):
+            best = max(best, self.pyramid.find(track.patch, other, REACH), key=lambda likeness: likeness.whole)
+        track.hidden = best.whole < (SAME_LOOK if track.unseen_since is None else CERTAIN)
+        track.slot = slot if track.hidden else best.slot
+        if track.unseen_since is None:  # it has to be somewhere
+            slack += SEARCH * slot.height
+        return Expected(track, track.slot, 0 if best.whole >= CERTAIN else slack, not track.hidden, best)
+
+    def _shows(self, slot: Slot) -> bool:
+        return bool(inside(slot.outline(-0.2, -0.2), self._shape).all())
 
     def was_shown(self, slot: Slot) -> bool:
         """Whether the frame before showed this place about as large, so that a word there should have been read."""
