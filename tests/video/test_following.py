@@ -107,7 +107,7 @@ def test_a_line_wider_than_the_frame_loses_no_word(read):
 
 def test_sightings_vote_and_a_missed_word_joins_its_sign(reader):
     """No frame is read right: each misreads one word and misses another, and one sees a word that is not there."""
-    picture = render(line("BÁNH MÌ THỊT NGON", 300, 130, 40), background=ground((700, HEIGHT)))
+    picture = render(line("BÁNH MÌ THỊT NGON", 278, 130, 32), background=ground((700, HEIGHT)))
     clip = film(panned(picture.array, 0, 76, step=1))
     ghost = render([Text("xo", 200, 30, 30)])
 

@@ -48,7 +48,7 @@ def associate(sightings: Sequence[Sighting], expected: Sequence[Expected]) -> As
         alike = text_likeness(sighting.word.text, known.track.winner.text)
         overlapping = cover[row, column] > RIVAL_COVER
         if overlapping and _is_another_text(sighting, known):
-            if _is_steady(known):
+            if _is_steady(sighting, known):
                 found.replaced.append((row, known.track))
             continue
         # A word that was lost earlier may have drifted anywhere, and only its text can tell that it is here.
@@ -87,14 +87,14 @@ def _is_another_text(sighting: Sighting, known: Expected) -> bool:
     shared = fuzz.partial_ratio(old, new) / 100
     if known.track.hidden and confidence >= LIKELY and shared <= ALIKE:
         return True
-    if not (known.likeness and _is_steady(known)):
+    if not (known.likeness and _is_steady(sighting, known)):
         return False
     return confidence >= SURE and shared < 1 and known.likeness.weakest < SAME_LETTER
 
 
-def _is_steady(known: Expected) -> bool:
+def _is_steady(sighting: Sighting, known: Expected) -> bool:
     """A word that has come closer looks different anyway."""
-    return 1 / STEADY < known.slot.height / known.track.last.slot.height < STEADY
+    return any(1 / STEADY < slot.height / known.track.last.slot.height < STEADY for slot in (known.slot, sighting.slot))
 
 
 def _overlaps(slots: list[Slot], others: list[Slot]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

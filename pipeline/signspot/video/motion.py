@@ -161,7 +161,7 @@ def _flow(before: np.ndarray, after: np.ndarray, points: np.ndarray, guesses: np
         criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03),
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )
-    return _complex(moved), found.ravel() > 0, misfit.ravel()
+    return _complex(moved), found.ravel() > 0, np.where(found, misfit, np.float32(np.inf)).ravel()
 
 
 def _xy(points: np.ndarray) -> np.ndarray:

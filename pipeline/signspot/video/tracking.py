@@ -100,7 +100,9 @@ class Tracker:
         for row, sighting in enumerate(view.sightings):
             slot = sighting.slot
             if (track := found.same.get(row)) is None:
-                track = Track(sighting, view.scene, view.pyramid.patch(slot), slot, slot, misses=view.was_shown(slot))
+                track = Track(
+                    sighting, view.scene, view.pyramid.patch(slot), slot, slot, misses=int(view.was_shown(slot))
+                )
                 self._tracks.append(track)
             elif sighting.whole or not track.whole:
                 track.last, track.scene, track.patch, track.slot = sighting, view.scene, view.pyramid.patch(slot), slot

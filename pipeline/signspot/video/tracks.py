@@ -18,7 +18,7 @@ from signspot_client import Word
 AMPLE_HEIGHT = 32  # pixels; a taller word is read no better
 SMALLER = 0.8  # of the height at which a word was read; a frame that shows it lower may well miss it
 CUT_WEIGHT = 0.05  # of the vote of a word that the frame's edge may have cut
-CREDIBLE = 0.4  # the least chance of being right: many frames give many more chances to see what is not there
+CREDIBLE = 0.35  # the least chance of being right: many frames give many more chances to see what is not there
 
 
 def plain(text: str) -> str:
@@ -83,7 +83,8 @@ class Track:
         self._hits += sighting.whole
 
     def miss(self, slot: Slot) -> None:
-        self.misses += not self.settled and slot.height > SMALLER * self._tallest
+        if not self.settled and slot.height > SMALLER * self._tallest:
+            self.misses += 1
 
     @property
     def winner(self) -> Word:
