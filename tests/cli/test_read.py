@@ -176,6 +176,24 @@ def test_ctrl_c_ends_quietly_and_leaves_a_whole_document(long_run):
     assert 1 <= len(json.loads(start + rest)["annotations"]) < 3000
 
 
+def test_a_second_ctrl_c_does_not_wait_for_a_busy_thread():
+    script = """if True:
+        import signal, threading, time
+        from signspot.cli import main, read
+        def linger():
+            threading.main_thread().join()
+            print(flush=True)
+            time.sleep(60)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        read.run = lambda args: threading.Thread(target=linger).start() or signal.raise_signal(signal.SIGINT)
+        main.main()"""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script, "read", "a.png"], **pipes) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(30), process.stderr.read()) == (-signal.SIGINT, b"")
+
+
 def test_a_closed_pipe_ends_quietly(long_run):
     long_run.stdout.readline()
     long_run.stdout.close()

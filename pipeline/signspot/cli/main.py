@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import signal
 import sys
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+    whole_program, argv = argv is None, sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(
         prog="signspot", description="Find and read Vietnamese and English text in photos."
     )
@@ -59,4 +60,6 @@ def main(argv: list[str] | None = None) -> int:
         print(f"signspot: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
+        if whole_program:  # the output is whole by now, so a second Ctrl-C may cut short the wait for threads
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
         return 130
