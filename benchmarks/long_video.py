@@ -33,7 +33,7 @@ def save_long(photos: Path, minutes: int, clip: Path) -> None:
     with av.open(str(clip), "w") as file:
         stream = file.add_stream("libx264", RATE, {"preset": "ultrafast"}, width=SIZE[0], height=SIZE[1])
         for frame in islice(cycle(small), minutes * 60 * RATE):
-            file.mux(stream.encode(av.VideoFrame.from_ndarray(frame)))
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(frame.astype("uint8", copy=False))))
         file.mux(stream.encode())
 
 
