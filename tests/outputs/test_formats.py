@@ -76,6 +76,12 @@ def test_text_and_csv_keep_a_tables_rows():
     assert [row["block"] + row["row"] + row["line"] for row in rows] == ["111", "111", "212", "213", "224", "225"]
 
 
+def test_text_and_csv_give_a_frames_time():
+    frame = replace(MENU, source="clip.mp4", seconds=61.5)
+    assert export(frame, "text").startswith("==> clip.mp4, 1:01.5 <==\n")
+    assert {row["seconds"] for row in csv.DictReader(io.StringIO(export(frame, "csv")))} == {"61.5"}
+
+
 def test_hocr_alto_and_the_report_keep_blocks():
     areas = html.fromstring(export(MENU, "hocr")).find_class("ocr_carea")
     assert [tuple(get_bbox(area)) for area in areas] == [block.box for block in MENU.blocks]
@@ -96,7 +102,7 @@ def test_csv_has_a_row_for_each_word_and_no_formula():
     document = export(replace(SHOP, source="=cmd.jpg"), "csv")
     assert document.startswith("\ufeff")
     rows = list(csv.DictReader(io.StringIO(document[1:])))
-    assert list(rows[1].values()) == ["'=cmd.jpg", "1", "1", "BÒ", "0.875", "110", "20", "190", "50", "1", "1"]
+    assert list(rows[1].values()) == ["'=cmd.jpg", "1", "1", "BÒ", "0.875", "110", "20", "190", "50", "1", "1", ""]
     assert [row["text"] for row in rows[2:]] == ["<script>", "'=1+1", "\"a\"&'b'", "true\\null", "'@x;'-2", "]]>"]
 
 

@@ -7,7 +7,7 @@ import io
 from collections.abc import Iterable, Sequence
 
 from signspot.outputs.writer import Writer, blocks_of, bounds, printable, title_of
-from signspot_client import Page, Result
+from signspot_client import Page, Result, Word
 from signspot_client.saved import json_line
 
 
@@ -15,7 +15,7 @@ class TextWriter(Writer):
     suffix = ".txt"
 
     def page(self, page: Page) -> str:
-        named = self.only_source is None or self.page_count > 1
+        named = self.only_source is None or self.page_count > 1 or page.seconds is not None
         heading = "\n" * (self.page_count > 1) + f"==> {printable(title_of(page))} <==\n" if named else ""
         rows = ("\t".join(printable(page.lines[line].text) for line in row) for row in page.rows)
         return heading + "".join(f"{row}\n" for row in rows)
@@ -32,20 +32,25 @@ class JsonLinesWriter(Writer):
 class CsvWriter(Writer):
     suffix = ".csv"
     media_type = "text/csv"
-    COLUMNS = ("source", "page", "line", "text", "confidence", "left", "top", "right", "bottom", "block", "row")
+    WORD_COLUMNS = ("text", "confidence", "left", "top", "right", "bottom")
+    COLUMNS = ("source", "page", "line", *WORD_COLUMNS, "block", "row", "seconds")
 
     def start(self) -> str:
         return "\ufeff" + _csv([self.COLUMNS])  # without the mark, Excel garbles Vietnamese
 
     def page(self, page: Page) -> str:
-        source = _cell(page.source)
+        source, time = _cell(page.source), page.seconds
         return _csv(
-            (source, page.page, line + 1, _cell(word.text), word.confidence, *bounds(word.polygon, page), number, row)
+            (source, page.page, line + 1, *_word_cells(word, page), number, row, time)
             for number, block in enumerate(blocks_of(page), start=1)
             for row, lines in enumerate(block.rows, start=1)
             for line in lines
             for word in (page.words[index] for index in page.lines[line].words)
         )
+
+
+def _word_cells(word: Word, page: Page) -> tuple[object, ...]:
+    return _cell(word.text), word.confidence, *bounds(word.polygon, page)
 
 
 def _csv(rows: Iterable[Sequence[object]]) -> str:
