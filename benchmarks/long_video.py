@@ -19,6 +19,7 @@ from pathlib import Path
 
 import av
 import cv2
+import numpy as np
 import psutil
 from street_clips import fitted, pan
 
@@ -29,7 +30,7 @@ SIZE, RATE = (426, 240), 5
 
 def save_long(photos: Path, minutes: int, clip: Path) -> None:
     frames = islice(pan([fitted(Path(path)) for path in islice(find_images(photos), 30)]), 0, None, 3)
-    small = [cv2.resize(frame, SIZE, interpolation=cv2.INTER_AREA) for frame in frames]
+    small = [cv2.resize(frame, SIZE, interpolation=cv2.INTER_AREA).astype(np.uint8) for frame in frames]
     with av.open(str(clip), "w") as file:
         stream = file.add_stream("libx264", RATE, {"preset": "ultrafast"}, width=SIZE[0], height=SIZE[1])
         for frame in islice(cycle(small), minutes * 60 * RATE):

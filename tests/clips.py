@@ -33,8 +33,10 @@ def panned(picture, *stops, step=16):
             yield picture[:, left : left + WIDTH]
 
 
-def film(frames, kind="mp4", codec="libx264", rate=RATE, tags=None, flags="faststart", prepare=None, **coding):
-    """A file's content. `prepare` is given the stream."""
+def film(
+    frames, kind="mp4", codec="libx264", rate=RATE, tags=None, flags="faststart", prepare=None, ticks=None, **coding
+):
+    """A file's content. `prepare` is given the stream. `ticks` are the frames' times, if they are uneven."""
     options = {"movflags": flags} if kind in ("mp4", "mov") and flags else {}
     with NamedTemporaryFile() as file, av.open(file.name, "w", kind, options) as container:
         container.metadata.update(tags or {})
@@ -45,7 +47,9 @@ def film(frames, kind="mp4", codec="libx264", rate=RATE, tags=None, flags="fasts
         for number, frame in enumerate(frames):
             if not number:
                 stream.cctx.height, stream.cctx.width = frame.shape[:2]
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(frame))))
+            coded = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame))
+            coded.pts = ticks[number] if ticks else number
+            container.mux(stream.encode(coded))
         container.mux(stream.encode())
         container.close()
         return file.read()

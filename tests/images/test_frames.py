@@ -138,6 +138,8 @@ def test_videos_are_told_from_other_files(write):
     os.mkfifo("pipe")
     assert is_video_source(clip)
     assert not any(map(is_video_source, ["clips/list.mp4", "pipe", "clips", "gone", variant("HEIC"), variant("AVIF")]))
+    with pytest.raises(BadImageError, match="not a video"):
+        Video("clips/list.mp4")
     assert (list(find_images("clips")), len(list(find_images("clips", videos=True)))) == ([], 2)
     with pytest.raises(BadImageError, match="a video"):
         open_pages(clip.read_bytes())

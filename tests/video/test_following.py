@@ -61,6 +61,12 @@ def test_a_text_that_changes_in_place_is_another_sign(read, plain):
     assert lines_of(read(frame for text in texts for frame in [wall([(text, 240)], plain=plain)] * 20)) == texts
 
 
+def test_a_frame_that_comes_soon_and_stays_long_is_read(read):
+    texts = ["HOTEL", "TAXI", "BÁNH MÌ"]
+    pages = read((wall([(text, 240)]) for text in texts), rate=30, ticks=[0, 1, 300])
+    assert [(page.seconds, page.text) for page in pages] == list(zip([0, 0.033, 10], texts, strict=True))
+
+
 def test_a_sign_stays_one_when_a_bus_passes_it(read):
     scene, bus = wall([("HOTEL", 240)]), np.asarray(ground((400, 198), seed=3)) // 2
     frames = []

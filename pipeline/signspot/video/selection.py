@@ -41,6 +41,9 @@ def chosen_frames(frames: Iterable[Frame], closer_reads: bool = True) -> Iterato
             selector = _Selector(frame, closer_reads)
             yield selector.chosen
             continue
+        if frame.seconds - (passed[-1] if passed else selector.frame).seconds >= SOON:
+            yield from selector.linger(passed)
+            passed = []
         passed.append(frame)
         if not 0 < frame.seconds - selector.frame.seconds < STEP or len(passed) >= RECENT:
             yield from selector.step(passed)
@@ -80,6 +83,12 @@ class _Selector:
             yield from self.last_chance()
             self._start_shot(frames[0], thumbnail)
             yield self.chosen
+
+    def linger(self, frames: list[Frame]) -> Iterator[Chosen]:
+        """On the latest frame, which stays in view for long: a screen recording has no frames while nothing moves."""
+        yield from self.step(frames) if frames else ()
+        if self._changed():
+            yield self._choose(self._motion)
 
     def last_chance(self) -> Iterator[Chosen]:
         """At the end of a shot."""
