@@ -2,8 +2,7 @@
 
 python benchmarks/long_video.py PHOTOS [--minutes 60]
 
-The clip is a pan over the photos, again and again, at 426x240 and five frames a second: what is kept grows with the
-frames that are read, not with their size.
+The clip pans over the photos again and again, for six seconds of every thirty, at 426x240 and five frames a second.
 """
 
 from __future__ import annotations
@@ -33,8 +32,11 @@ def save_long(photos: Path, minutes: int, clip: Path) -> None:
     small = [cv2.resize(frame, SIZE, interpolation=cv2.INTER_AREA).astype(np.uint8) for frame in frames]
     with av.open(str(clip), "w") as file:
         stream = file.add_stream("libx264", RATE, {"preset": "ultrafast"}, width=SIZE[0], height=SIZE[1])
-        for frame in islice(cycle(small), minutes * 60 * RATE):
-            file.mux(stream.encode(av.VideoFrame.from_ndarray(frame.astype("uint8", copy=False))))
+        passing = cycle(small)
+        for number in range(minutes * 60 * RATE):
+            if number % (30 * RATE) < 6 * RATE:
+                frame = next(passing)
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(frame)))
         file.mux(stream.encode())
 
 
