@@ -61,8 +61,10 @@ def _words(log_probs: np.ndarray, decoding: Decoding) -> tuple[np.ndarray, ...]:
     spaces around it are; and the steps that spell it."""
     paths, steps, space = log_probs.argmax(2), log_probs.shape[1], decoding.space
     strips, at = np.nonzero((paths != BLANK) & (paths != space))
-    spaces = (paths == space).cumsum(1)[strips, at]
-    starts = np.flatnonzero((np.diff(strips, prepend=-1) != 0) | (np.diff(spaces, prepend=0) != 0))
+    # A space may be written at any step of a gap, and be the likeliest class at none. So the whole gap is weighed.
+    no_space = np.log1p(-np.exp(log_probs[..., space], dtype=float).clip(max=1 - 1e-6)).cumsum(1)[strips, at]
+    spaced = np.where(np.diff(strips, prepend=-1) != 0, 1, -np.expm1(np.diff(no_space, prepend=0).clip(max=0)))
+    starts = np.flatnonzero(spaced > 0.5)
     new_letter = (at == 0) | (paths[strips, at] != paths[strips, at - 1])
     counts = np.add.reduceat(new_letter, starts, dtype=int)
     strips, firsts, lasts = strips[starts], at[starts], np.maximum.reduceat(at, starts)
@@ -71,10 +73,6 @@ def _words(log_probs: np.ndarray, decoding: Decoding) -> tuple[np.ndarray, ...]:
     followed = np.roll(follows, -1)
     lows = np.maximum(firsts - LETTER_STEPS, np.where(follows, (np.roll(lasts, 1) + firsts) // 2 + 1, 0))
     highs = np.minimum(lasts + LETTER_STEPS, np.where(followed, (np.roll(firsts, -1) + lasts) // 2, steps - 1)) + 1
-
-    # How sure is it that some step between two words is a space?
-    doubt = np.log1p(-np.exp(log_probs[..., space], dtype=float).clip(max=1 - 1e-6)).cumsum(1)
-    before = np.where(follows, -np.expm1((doubt[strips, firsts] - doubt[strips, np.roll(lasts, 1)]).clip(max=0)), 1)
 
     word = np.repeat(np.arange(len(starts)), highs - lows)
     at = lows[word] + ranks(word)
@@ -89,6 +87,6 @@ def _words(log_probs: np.ndarray, decoding: Decoding) -> tuple[np.ndarray, ...]:
         (firsts + 0.5) / steps,
         (lasts + 0.5) / steps,
         counts,
-        np.minimum(before, np.roll(before, -1)),
+        np.minimum(spaced[starts], np.roll(spaced[starts], -1)),
         opinions,
     )

@@ -75,6 +75,7 @@ def outline_evidence(words: Table, overlaps: Overlaps, staged: np.ndarray) -> Ev
     evidence = _reading_evidence(words, traits) | {
         "on_line": on_line,
         "sure_on_line": on_line**8,
+        "best_on_line": words.on_line.max(1) * words.parted,
         "lone_on_line": on_line * (traits.letters <= 1),
         "symbol_on_line": on_line * (traits.letters == 0),
         "unoutlined": 1 - words.outlined,
@@ -89,6 +90,7 @@ def outline_evidence(words: Table, overlaps: Overlaps, staged: np.ndarray) -> Ev
         "from_kernels": ~staged[words.detector],
         "several": several,
         "fragment": fragment,
+        "fragment_on_line": fragment * words.on_line.max(1) * words.parted,
     }
     # The same evidence means more or less in print, where nearly all that is outlined is text, than in a street.
     return evidence | {f"{name} in print": column * in_print for name, column in evidence.items()}

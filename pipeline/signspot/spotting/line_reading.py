@@ -14,6 +14,7 @@ from signspot.layout.lines import chain
 from signspot.recognition.cascade import Cascade
 from signspot.recognition.line_words import read_strips
 from signspot.spotting.cover import best_cover
+from signspot.spotting.row_ink import ink_on_rows
 
 # In heights.
 MAX_SPACE = 2.5  # that a strip bridges, so that it passes over what the detectors missed
@@ -42,17 +43,19 @@ def read_lines(cascade: Cascade, index: int, pictures: Pictures, outlines: Table
         return outlines[backbone]
     found = words = _read(cascade, index, pictures, outlines[backbone], REACHES[0])
     # Where the first lines read like print, even a weak outline is likely to be a word, as a table's lone digits are.
-    settled = cascade.settled_on_line(words) - PRINT
-    weak = ~outlines.promising & (np.bincount(words.picture, settled, len(pictures.sizes)) > 0)[outlines.picture]
-    hints = outlines[_without_rivals(outlines, np.flatnonzero(weak))]
+    in_print = np.bincount(words.picture, cascade.settled_on_line(words) - PRINT, len(pictures.sizes)) > 0
+    hints = outlines[_without_rivals(outlines, np.flatnonzero(~outlines.promising & in_print[outlines.picture]))]
+    hints = hints[_under(hints, Table.join([outlines[backbone], words[~words.cut]])) < RIVAL_COVER]
+    tried = hints[np.zeros(0, int)]
     for reach in REACHES[1:]:
-        # A word that its strip's end cuts, with no outline under it, is where the line goes on unseen.
-        seeds = Table.join([hints, found[found.cut & (found.likelihood > CREDIBLE)]])
-        if len(seeds):
-            seeds = seeds[_under(seeds, Table.join([outlines[backbone], words[~words.cut]])) < RIVAL_COVER]
+        # A line goes on unseen at a word that its strip's end cuts, and wherever there is ink on its row.
+        credible = found[found.likelihood > CREDIBLE]
+        seeds = Table.join([hints, credible[credible.cut], ink_on_rows(pictures, credible[~credible.cut])])
+        known = Table.join([tried, words[(words.likelihood * words.parted > CREDIBLE) & ~words.cut]])
+        seeds = seeds[_without_rivals(seeds, np.flatnonzero(_under(seeds, known) < RIVAL_COVER))]
         if not len(seeds):
             break
-        found, hints = _read(cascade, index, pictures, seeds, reach), hints[np.zeros(0, int)]
+        found, tried = _read(cascade, index, pictures, seeds, reach), seeds
         words = Table.join([words, found])
     return _merged(outlines, backbone, _distinct(words[~words.cut]), cascade)
 
@@ -129,7 +132,7 @@ def _merged(outlines: Table, backbone: np.ndarray, words: Table, cascade: Cascad
     zeros = np.zeros(len(words))
     added = words.with_columns(**inherited, upside_down=zeros, outlined=zeros)[new]
 
-    certain = on_the_line & cascade.settled_on_line(words)[word]
+    certain = cascade.settled_on_line(words)[word]
     explained = (np.bincount(outline, shared * certain, len(outlines)) / outline_areas).clip(max=1)
     explained[rows] = 0
     needed = outlines.promising & (explained < RIVAL_COVER)

@@ -22,7 +22,7 @@ from signspot_client import Options
 from signspot_training.evaluation.metrics import Tally, fold, lies_on_ignored, matches
 from signspot_training.evaluation.splits import Split
 
-Case = tuple[Evidence, np.ndarray]  # with each word's outcome: 1, 0, or NaN where nobody can tell
+Case = tuple[Evidence, np.ndarray]  # with each word's outcome, from 0 to 1, or NaN where nobody can tell
 Outcomes = Callable[[Split, Path, Table], np.ndarray]
 
 RIDGE = 0.5
@@ -117,7 +117,10 @@ def _is_a_word(split: Split, path: Path, rivals: Table) -> np.ndarray:
     alike = cdist(texts, printed, scorer=Levenshtein.normalized_similarity) * (
         lengths_of(texts)[:, None] >= lengths_of(printed)
     )
-    return np.where(right, 1, np.where((alike > MISREAD).any(1), np.nan, 0))
+    # Words that are run together are better than none, and worse than the words.
+    runs = {"".join(line.split()[at : at + n]) for line in labels for at in range(line.count(" ")) for n in (2, 3, 4)}
+    run_together = [text.replace(" ", "") in runs for text in texts]
+    return np.select([right, run_together, (alike > MISREAD).any(1)], [1, 0.5, np.nan], 0)
 
 
 def _is_right(split: Split, path: Path, words: Table) -> np.ndarray:
