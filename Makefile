@@ -7,7 +7,7 @@ GPU_VENV ?= .venv-gpu
 PEER = .venv-peer
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: test test-reading test-training quick lint check-install system evaluate ablation benchmark perf gpu-bench gpu-check
+.PHONY: test test-reading test-training quick lint check-install system evaluate documents ablation benchmark perf gpu-bench gpu-check
 
 test: test-reading test-training
 
@@ -32,8 +32,12 @@ check-install: $(VENV)/installed
 	PYTHON=$(BIN)/python tests/check_install.sh
 
 evaluate: $(VENV)/installed
-	$(BIN)/signspot evaluate $(addprefix $(DATA)/,vistreets/val totaltext/test icdar2015/test \
+	$(BIN)/signspot evaluate $(addprefix $(DATA)/,vistreets/test vistreets/val totaltext/test icdar2015/test \
 		words/vintext/val words/iiit5k/test words/svt/test words/cute80/test)
+
+documents: $(VENV)/installed $(PEER)/installed
+	$(BIN)/python benchmarks/documents.py $(addprefix $(DATA)/,pages/val scans/val sroie/val funsd/test menus/val) \
+		--peer $(PEER)/bin/python
 
 ablation: $(VENV)/installed
 	$(BIN)/signspot evaluate --ablation $(DATA)/vistreets/val $(DATA)/totaltext/test

@@ -18,7 +18,7 @@ from signspot.spotting.context import wholes_and_fragments
 
 Evidence = dict[str, np.ndarray]
 
-ON_LINES = " on lines"  # ends the name of a judge of outlines that a line reader has seen
+ON_LINES = " on lines"  # ends the name of a judge of words that a line reader has seen
 
 
 @dataclass
@@ -98,6 +98,7 @@ def outline_evidence(words: Table, overlaps: Overlaps, staged: np.ndarray) -> Ev
 
 def text_evidence(words: Table, spelled: Spelled) -> Evidence:
     """For the question: is this word right?"""
+    on_line = (words.on_line * (words.options == spelled.text[:, None])).sum(1)
     return {
         "bias": np.ones(len(words)),
         "share": _logit(spelled.share),
@@ -107,6 +108,10 @@ def text_evidence(words: Table, spelled: Spelled) -> Evidence:
         "one_letter": lengths_of(spelled.text) <= 1,
         "small": np.log(np.clip(heights(words.contour) / 16, 0.1, 1)),
         "outline": _logit(words.chance),
+        "on_line": on_line,
+        "in_print": _picture_means(words, on_line, words.chance) ** 2,
+        "number": [any(map(str.isdigit, text)) for text in spelled.text] * on_line,
+        "flanked": words.support,
     }
 
 

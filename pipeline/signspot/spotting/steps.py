@@ -78,6 +78,7 @@ class Steps:
         )
         in_words = not options.crops and not weights.whole_lines  # or there are no lines to part into words
         self._line_readers = [index for index, each in enumerate(recognizers) if each.reads_lines and in_words]
+        self._on_lines = ON_LINES if self._line_readers else ""
         self._speller = Speller(shipped_lexicon(), options.vocabulary)
 
     def regions(self, pictures: Pictures) -> tuple[Pictures, np.ndarray]:
@@ -116,7 +117,7 @@ class Steps:
     def choose(self, pictures: Pictures, rivals: Table) -> Table:
         """The outlines that mark words. Only the likely winners get every opinion, and are then judged again."""
         overlaps, detectors = Overlaps.among(rivals.picture, rivals.contour), self._looker.detectors
-        judge = "+".join(dict.fromkeys(detector.judge for detector in detectors)) + ON_LINES * bool(self._line_readers)
+        judge = "+".join(dict.fromkeys(detector.judge for detector in detectors)) + self._on_lines
         staged = np.array([detector.has_stages for detector in detectors])
         ink = lengths(rivals.contour)
         for least in (self._thresholds.worth_second_opinion, self._thresholds.word):
@@ -133,7 +134,7 @@ class Steps:
         follows[starts] = False
         spelled = self._speller.spell(words, follows)
         words = words.with_columns(text=spelled.text)
-        confidence = self._judges.chance(self.text_judge, words, text_evidence(words, spelled))
+        confidence = self._judges.chance(self.text_judge + self._on_lines, words, text_evidence(words, spelled))
         known = known_shares(words.text)
         words = words.with_columns(confidence=confidence * np.where(known < 1, known * PARTLY_KNOWN, 1))
         return self._as_reported(words[words.text != ""])

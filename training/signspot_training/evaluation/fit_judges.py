@@ -28,17 +28,8 @@ Outcomes = Callable[[Split, Path, Table], np.ndarray]
 RIDGE = 0.5
 MISREAD = 0.6  # how like a printed word a misreading of it is, at the least
 LEAST_CASES = 200
-TURNS = (
-    0,
-    0,
-    1,
-    0,
-    0,
-    2,
-    0,
-    0,
-    3,
-)  # given to one photo after another, since nearly all labelled ones are upright
+# Given to one photo after another, since nearly all labelled ones are upright.
+TURNS = (0, 0, 1, 0, 0, 2, 0, 0, 3)
 
 
 @dataclass
@@ -51,25 +42,32 @@ class _Recorder(Judges):
 
 
 def fit_judges(spotter: Spotter, splits: list[Split]) -> Weights:
-    """Outlines need polygons or whole pages, and `--crops` needs word crops. With too few cases, a judge stays."""
+    """`--crops` needs word crops, and the rest photos or pages. With too few cases, a judge stays."""
     crops, photos = [s for s in splits if s.kind == "crop"], [s for s in splits if s.kind not in ("crop", "menu")]
     spotter = _refit(spotter, "pose", _cases(spotter, "pose", photos + crops, _says_a_label, turned=True))
-    spotter = Spotter(spotter.networks, fit_outline_judges(spotter, [s for s in splits if s.kind in ("scene", "page")]))
-    spotter = _refit(spotter, "text", _cases(spotter, "text", photos, _is_right))
+    spotter = Spotter(spotter.networks, fit_outline_judges(spotter, photos))
+    for ending, recognizers in _readers(spotter.weights).items():
+        cases = _cases(spotter, "text" + ending, photos, _is_right, Options(recognizers=recognizers))
+        spotter = _refit(spotter, "text" + ending, cases)
     return _refit(spotter, "crop", _cases(spotter, "crop", crops, _is_right)).weights
 
 
 def fit_outline_judges(spotter: Spotter, splits: list[Split]) -> Weights:
     """Each is named after the detectors that it suits, and whether a line reader joins them."""
     weights = spotter.weights
-    readers = tuple(name for name in Options().recognizers if name in weights.recognizers)
-    word_readers = tuple(name for name in readers if not weights.members[name].settings.get("reads_lines"))
-    for judge in weights.judges:
-        detectors, on_lines = tuple(judge.removesuffix(ON_LINES).split("+")), judge.endswith(ON_LINES)
-        if set(detectors) <= set(weights.detectors) and (readers != word_readers or not on_lines):
-            options = Options(detectors=detectors, recognizers=readers if on_lines else word_readers)
-            spotter = _refit(spotter, judge, _cases(spotter, judge, splits, _is_a_word, options))
+    for name in weights.judges:
+        if set(detectors := tuple(name.split("+"))) <= set(weights.detectors):
+            for ending, recognizers in _readers(weights).items():
+                options = Options(detectors=detectors, recognizers=recognizers)
+                spotter = _refit(spotter, name + ending, _cases(spotter, name + ending, splits, _is_a_word, options))
     return spotter.weights
+
+
+def _readers(weights: Weights) -> dict[str, tuple[str, ...]]:
+    """The default recognizers without a line reader and with it, by how their judges' names end."""
+    readers = tuple(name for name in Options().recognizers if name in weights.recognizers)
+    of_words = tuple(name for name in readers if not weights.members[name].settings.get("reads_lines"))
+    return {"": of_words} | ({ON_LINES: readers} if readers != of_words and not weights.whole_lines else {})
 
 
 def _cases(
@@ -110,8 +108,10 @@ def _is_a_word(split: Split, path: Path, rivals: Table) -> np.ndarray:
         regions = np.array([region(contour) for contour in rivals.contour], object)
         hits = matches([label for label in labels if not label.ignored], regions).any(0)
         return np.where(lies_on_ignored(regions, labels), np.nan, hits)
-    printed = list({word for line in labels for word in line.split()})
     texts = [text.upper() if split.capitals else text for text in rivals.options[:, 0]]
+    if split.kind == "transcript":  # it knows no letter case or punctuation
+        labels, texts = list(map(fold, labels)), [" ".join(map(fold, text.split())) for text in texts]
+    printed = list({word for line in labels for word in line.split()})
     right = [bool(text.strip()) and all(part in printed for part in text.split()) for text in texts]
     # A word with some letters misread is still worth keeping, though it proves nothing.
     alike = cdist(texts, printed, scorer=Levenshtein.normalized_similarity) * (
@@ -120,12 +120,20 @@ def _is_a_word(split: Split, path: Path, rivals: Table) -> np.ndarray:
     # Words that are run together are better than none, and worse than the words.
     runs = {"".join(line.split()[at : at + n]) for line in labels for at in range(line.count(" ")) for n in (2, 3, 4)}
     run_together = [text.replace(" ", "") in runs for text in texts]
-    return np.select([right, run_together, (alike > MISREAD).any(1)], [1, 0.5, np.nan], 0)
+    unknown = (alike > MISREAD).any(1) | _unlisted(split, texts)
+    return np.where(right, 1, np.where(run_together, 0.5, np.where(unknown, np.nan, 0)))
+
+
+def _unlisted(split: Split, texts: Iterable[str]) -> np.ndarray:
+    """Transcripts leave out symbols and telephone numbers."""
+    unlisted = [not fold(text) or (len(text) > 2 and fold(text).isdigit()) for text in texts]
+    return np.array(unlisted, bool) & (split.kind == "transcript")
 
 
 def _is_right(split: Split, path: Path, words: Table) -> np.ndarray:
     given = assemble.to_words(words.contour, words.text.tolist(), words.chance, (2**24, 2**24))
-    return np.array(split.score(Tally(), path, given), float)
+    right = np.array(split.score(Tally(), path, given), float)
+    return np.where(_unlisted(split, words.text) & (right != 1), np.nan, right)
 
 
 def _refit(spotter: Spotter, judge: str, found: Iterable[Case]) -> Spotter:
