@@ -45,7 +45,7 @@ def test_words_that_touch_leaders_are_read_without_them(reader):
     image, rows = Image.new("RGB", (640, 220), "white"), [("Foreword", "12"), ("The journey", "47"), ("Notes", "135")]
     for row, (title, number) in enumerate(rows):
         dots = "." * int((560 - font(28).getlength(title + number)) / font(28).getlength("."))
-        ImageDraw.Draw(image).text((40, 30 + 54 * row), title + dots + number, "black", font(28))
+        ImageDraw.Draw(image).text((40, 30 + 54 * row), f"{title}{dots} {number}", "black", font(28))
     assert reader.read(image).text.split() == " ".join(map(" ".join, rows)).split()
 
 

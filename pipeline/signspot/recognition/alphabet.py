@@ -14,6 +14,7 @@ UNKNOWN = "\ufffd"  # written for a glyph that is no letter of the alphabet, or 
 # New letters go at the end, so that trained networks can be widened.
 LETTERS = "".join(map(chr, range(32, 127))) + _ACCENTED + _ACCENTED.upper()
 LETTERS += _WESTERN + _WESTERN.upper() + _WESTERN_WITHOUT_CAPITALS + _SYMBOLS + UNKNOWN
+WITHOUT_WESTERN_ACCENTS = str.maketrans({letter: unicodedata.normalize("NFD", letter)[0] for letter in _WESTERN})
 
 BLANK = 0  # CTC's blank, and the end of the word for recognizers that read letter by letter
 

@@ -48,11 +48,9 @@ def other_poses(pictures: Pictures, usual: Table, rows: np.ndarray, thresholds: 
     steep = np.abs(directions(usual.contour)[:, 0]) < STEEP
     plain = (usual.score > thresholds.sure_word) & (heights(usual.contour) > PLAIN_HEIGHT)
     suspect = steep | plain | (usual.upside_down > thresholds.maybe_turned)
-    doubtful = usual[
-        ((usual.likelihood < thresholds.reads_well) & suspect)
-        | (usual.upside_down > 0.5)
-        | _witnesses(usual, thresholds)
-    ]
+    in_doubt = ((usual.likelihood < thresholds.reads_well) & suspect) | (usual.upside_down > 0.5)
+    # Next to a word that reads well, a word runs the same way.
+    doubtful = usual[(in_doubt & (usual.support < thresholds.sure_outline)) | _witnesses(usual, thresholds)]
     squat = doubtful[aspects(doubtful.contour) < SQUAT]
     across = squat.with_columns(contour=quarter_turn(squat.contour), upside_down=np.full(len(squat), 0.5))
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from signspot.geometry.table import Table
+from signspot.recognition.alphabet import WITHOUT_WESTERN_ACCENTS
 from signspot.recognition.lexicon import Lexicon, key_of, lengths_of
 
 CLEAR = 0.85  # a reading that holds this share of the recognizers' belief stands, whatever it spells
@@ -17,6 +18,8 @@ FREQUENCY_WEIGHT = 1.0
 NEIGHBOUR_WEIGHT = 1.2
 LOST_LETTER = 5.0  # log-likelihood; so an O that may well be a 0 becomes one, and is not left out
 LINE_WEIGHT = 5.0
+UNHEARD = 0.02  # a line that finds a word less likely than this says little of its case
+ODD_CASE = 2.0  # log-likelihood, so that only a clear iPhone has a capital after a small letter
 UNLISTED_ZIPF = 1.5
 NUMBER_ZIPF = 5.0  # digits are as plausible as a common word, so that "10" does not turn into "lo"
 OWN_WORD_ZIPF = 8.0
@@ -56,7 +59,9 @@ class Speller:
         clear = total(shares(seen) * alike) >= CLEAR
         # Of a code, a price or a plate, only the user's list knows better than the picture.
         contenders = np.where(traits.has_digit[starts][word] > 0, own, seen > seen[starts][word] - NEAR_TIE)
-        eligible = alike | (contenders & ~clear[word])
+        # The lexicon lists no foreign accents, so that it has "zurich" says nothing against Zürich.
+        bare = np.array([key.translate(WITHOUT_WESTERN_ACCENTS) for key in keys[starts]], object)
+        eligible = alike | (contenders & ~clear[word] & (keys != bare[word]))
 
         scores = seen + FREQUENCY_WEIGHT * zipf
         support = self._support(word, starts, follows, traits.entry, shares(scores))
@@ -64,7 +69,9 @@ class Speller:
         best = np.lexsort((-beliefs * eligible, word))[starts]
         alike = keys == keys[best][word]
         # A word alone often cannot show its letter case, nor whether a stop is its own. Its line can.
-        best = np.lexsort((-np.where(alike, seen + LINE_WEIGHT * words.on_line[cells], -np.inf), word))[starts]
+        on_line = words.on_line[cells] * alike
+        manners = seen + LINE_WEIGHT * on_line / (total(on_line)[word] + UNHEARD) - ODD_CASE * _oddly_cased(texts)
+        best = np.lexsort((-np.where(alike, manners, -np.inf), word))[starts]
         likelihood = total(np.exp(seen) * alike).clip(max=1)
         return Spelled(np.array(texts, object)[best], total(beliefs * alike), likelihood, zipf[best], support[best])
 
@@ -88,6 +95,10 @@ class Speller:
         joined, parts = text.replace(" ", ""), self._lexicon.traits(text.split())
         rarest_part = np.where(parts.is_number, NUMBER_ZIPF, parts.zipf.clip(UNLISTED_ZIPF)).min()
         return joined if self._lexicon.zipf(key_of(joined)) > rarest_part else text
+
+
+def _oddly_cased(texts: list[str]) -> np.ndarray:
+    return np.array([not (text.isupper() or text.istitle() or text == text.lower()) for text in texts], bool)
 
 
 def restricted(words: Table, letters: str) -> Table:

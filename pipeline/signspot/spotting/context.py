@@ -30,7 +30,8 @@ def wholes_and_fragments(words: Table, overlaps: Overlaps, lexicon: Lexicon) -> 
         if len(inner) >= len(outer) or partial_ratio(inner, outer) < READS_AS_PART:
             continue
         pieces = inner, outer.replace(inner, "", 1).strip()
-        if " " in outer or (not lexicon.zipf(outer) and lexicon.traits(pieces).plausible.all()):
+        in_one = words.stack[whole] is not None or lexicon.zipf(outer)  # a stack is made of such pieces
+        if " " in outer or (not in_one and lexicon.traits(pieces).plausible.all()):
             several[whole] = 1
         else:
             fragment[part] = max(fragment[part], words.likelihood[whole] ** (3 / max(len(outer), 3)))

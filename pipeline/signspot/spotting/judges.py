@@ -11,6 +11,7 @@ from signspot.geometry.contours import heights
 from signspot.geometry.overlaps import Overlaps
 from signspot.geometry.table import Table
 from signspot.recognition.lexicon import Traits, lengths_of, shipped_lexicon
+from signspot.recognition.opinions import given
 from signspot.recognition.poses import headings
 from signspot.recognition.spelling import Spelled
 from signspot.recognition.stacked import text_aspects
@@ -72,6 +73,7 @@ def outline_evidence(words: Table, overlaps: Overlaps, staged: np.ndarray) -> Ev
     traits = lexicon.traits(words.options[:, 0])
     on_line = words.on_line[:, 0] * words.parted * (words.likelihood > 0)
     in_print = _picture_means(words, on_line, words.score * (traits.letters > 1)) ** 2
+    in_print *= ~given(words.stack)  # stacked letters are a sign's, and no line reader can read them
     evidence = _reading_evidence(words, traits) | {
         "on_line": on_line,
         "sure_on_line": on_line**8,

@@ -26,8 +26,8 @@ MOST_INSET = 0.9  # ...unless it holds another letter
 MOST_OVERHANG = 1.0  # an outline may miss a word's punctuation, or a letter
 HEIGHT_RATIO = 2.2
 
-POSSIBLE = 0.1  # the likelihood from which a line's word is a rival to the outlines
-CREDIBLE = 0.5  # the likelihood from which a line's word may stretch an outline, or lead a strip further
+POSSIBLE = 0.1  # the likelihood from which a line's word is a rival to the outlines, in print
+CREDIBLE = 0.5  # the likelihood from which it is one anywhere, may stretch an outline, or lead a strip further
 PRINT = 0.5  # a picture is print if its lines settle this share of their words
 SAME_IOU = 0.5
 
@@ -57,7 +57,7 @@ def read_lines(cascade: Cascade, index: int, pictures: Pictures, outlines: Table
             break
         found, tried = _read(cascade, index, pictures, seeds, reach), seeds
         words = Table.join([words, found])
-    return _merged(outlines, backbone, _distinct(words[~words.cut]), cascade)
+    return _merged(outlines, backbone, _distinct(words[~words.cut]), in_print, cascade)
 
 
 def _without_rivals(outlines: Table, rows: np.ndarray) -> np.ndarray:
@@ -95,7 +95,7 @@ def _distinct(words: Table) -> Table:
     return words[leaders_of(same.first, same.second, order) == np.arange(len(words))]
 
 
-def _merged(outlines: Table, backbone: np.ndarray, words: Table, cascade: Cascade) -> Table:
+def _merged(outlines: Table, backbone: np.ndarray, words: Table, in_print: np.ndarray, cascade: Cascade) -> Table:
     word, outline, shared = _pairs(words, outlines)
     word_areas, outline_areas = areas(words.contour) + 1e-6, areas(outlines.contour) + 1e-6
     middles, tall = midline(outlines.contour)[outline], heights(outlines.contour)[outline]
@@ -127,7 +127,7 @@ def _merged(outlines: Table, backbone: np.ndarray, words: Table, cascade: Cascad
     inherited = {name: np.zeros(len(words)) for name in ("score", "kernel", "votes")}
     for name, column in inherited.items():
         column[word[nearest]] = getattr(outlines, name)[outline[nearest]] * cover
-    new = words.likelihood > POSSIBLE
+    new = words.likelihood > np.where(in_print[words.picture], POSSIBLE, CREDIBLE)
     new[word[matches]] = False
     zeros = np.zeros(len(words))
     added = words.with_columns(**inherited, upside_down=zeros, outlined=zeros)[new]

@@ -53,7 +53,9 @@ def ink_on_rows(pictures: Pictures, words: Table) -> Table:
     rays, near, far = rays[firsts], at[firsts] / SAMPLES, np.maximum.reduceat(at, firsts) / SAMPLES
     centres = tips[rays] + (outward * tall)[rays] * (near + far) / 2
     corners = np.array([-1, 1, 1, -1]) * (far - near + 0.5)[:, None] / 2 + np.array([-0.5j, -0.5j, 0.5j, 0.5j])
-    return ends[rays].with_columns(contour=from_quads(to_points(centres[:, None] + corners * (ahead * tall)[rays, None])))
+    return ends[rays].with_columns(
+        contour=from_quads(to_points(centres[:, None] + corners * (ahead * tall)[rays, None]))
+    )
 
 
 def _row_directions(pictures: np.ndarray, chords: np.ndarray) -> np.ndarray:

@@ -103,6 +103,7 @@ class Steps:
     def pose(self, pictures: Pictures, words: Table) -> Table:
         """Each word read in its best pose, with the `chance` that this is right."""
         usual = self._read(pictures, words.with_columns(subject=np.arange(len(words))))
+        usual = usual.with_columns(support=line_support(usual))
         others = self._read(pictures, unread(self._cascade.recognizers, self._other_poses(pictures, usual)))
         poses = Table.join([usual, without_parts(others, usual)])
         poses = poses.with_columns(support=line_support(poses))
@@ -122,7 +123,10 @@ class Steps:
         ink = lengths(rivals.contour)
         for least in (self._thresholds.worth_second_opinion, self._thresholds.word):
             chances = self._judges.chance(judge, rivals, outline_evidence(rivals, overlaps, staged))
-            kept = best_cover((chances - least) * ink, overlaps.where(overlaps.cover > RIVAL_COVER))
+            # What can be read beside a good word is better given, with its low confidence, than dropped.
+            vouched = rivals.support * np.maximum(rivals.on_line.sum(1).clip(max=1), rivals.likelihood)
+            worth = (chances - least * (1 - vouched)) * ink
+            kept = best_cover(worth, overlaps.where(overlaps.cover > RIVAL_COVER))
             rivals = self._cascade.settle(pictures, rivals, kept)
         return rivals.with_columns(chance=chances)[kept]
 
