@@ -83,7 +83,7 @@ def outline_evidence(words: Table, overlaps: Overlaps, staged: np.ndarray) -> Ev
         "unoutlined": 1 - words.outlined,
         "unoutlined_on_line": on_line**2 * (1 - words.score),
         "unoutlined_flanked": words.support * words.likelihood * (1 - words.score),
-        "off_line": (words.parted == 0) * in_print.astype(bool),
+        "off_line": (words.parted == 0) * in_print**0.5,
         "explained": words.explained,
         "kernel": words.kernel,
         "votes": np.minimum(words.votes - words.score, 1),

@@ -26,9 +26,10 @@ MOST_INSET = 0.9  # ...unless it holds another letter
 MOST_OVERHANG = 1.0  # an outline may miss a word's punctuation, or a letter
 HEIGHT_RATIO = 2.2
 
-POSSIBLE = 0.1  # the likelihood from which a line's word is a rival to the outlines, in print
-CREDIBLE = 0.5  # the likelihood from which it is one anywhere, may stretch an outline, or lead a strip further
-PRINT = 0.5  # a picture is print if its lines settle this share of their words
+# Likelihoods from which a line's word counts, in a photo and in print, where the line reader is at its best.
+POSSIBLE = 0.85, 0.1  # it is a rival to the outlines
+CREDIBLE = 0.85, 0.5  # it may stretch an outline, or lead a strip further
+PRINT = 0.6  # a picture is print if its lines' words are this likely on average
 SAME_IOU = 0.5
 
 
@@ -43,21 +44,25 @@ def read_lines(cascade: Cascade, index: int, pictures: Pictures, outlines: Table
         return outlines[backbone]
     found = words = _read(cascade, index, pictures, outlines[backbone], REACHES[0])
     # Where the first lines read like print, even a weak outline is likely to be a word, as a table's lone digits are.
-    in_print = np.bincount(words.picture, cascade.settled_on_line(words) - PRINT, len(pictures.sizes)) > 0
+    in_print = np.bincount(words.picture, words.likelihood - PRINT, len(pictures.sizes)) > 0
     hints = outlines[_without_rivals(outlines, np.flatnonzero(~outlines.promising & in_print[outlines.picture]))]
     hints = hints[_under(hints, Table.join([outlines[backbone], words[~words.cut]])) < RIVAL_COVER]
     tried = hints[np.zeros(0, int)]
     for reach in REACHES[1:]:
         # A line goes on unseen at a word that its strip's end cuts, and wherever there is ink on its row.
-        credible = found[found.likelihood > CREDIBLE]
+        credible = found[_above(found, CREDIBLE, in_print)]
         seeds = Table.join([hints, credible[credible.cut], ink_on_rows(pictures, credible[~credible.cut])])
-        known = Table.join([tried, words[(words.likelihood * words.parted > CREDIBLE) & ~words.cut]])
+        known = Table.join([tried, words[(words.likelihood * words.parted > CREDIBLE[1]) & ~words.cut]])
         seeds = seeds[_without_rivals(seeds, np.flatnonzero(_under(seeds, known) < RIVAL_COVER))]
         if not len(seeds):
             break
         found, tried = _read(cascade, index, pictures, seeds, reach), seeds
         words = Table.join([words, found])
     return _merged(outlines, backbone, _distinct(words[~words.cut]), in_print, cascade)
+
+
+def _above(words: Table, limits: tuple[float, float], in_print: np.ndarray) -> np.ndarray:
+    return words.likelihood > np.take(limits, in_print[words.picture].astype(int))
 
 
 def _without_rivals(outlines: Table, rows: np.ndarray) -> np.ndarray:
@@ -107,7 +112,7 @@ def _merged(outlines: Table, backbone: np.ndarray, words: Table, in_print: np.nd
     inward = middles[:, [3, 12]] - middles[:, [0, 15]]
     inward /= np.linalg.norm(inward, axis=2, keepdims=True) + 1e-6
     insets = ((words.inner[word] - middles[:, [0, 15]]) * inward).sum(2) / line_height[:, None]
-    least = np.where(words.likelihood[word] > CREDIBLE, -MOST_OVERHANG, -0.1)
+    least = np.where(_above(words, CREDIBLE, in_print)[word], -MOST_OVERHANG, -0.1)
     same = on_the_line & (shared > RIVAL_COVER * np.minimum(word_areas[word], outline_areas[outline]))
     same &= (insets.min(1) > least) & (insets.max(1) < MOST_INSET)
     misfit = np.abs(insets - INSET).sum(1)
@@ -127,7 +132,7 @@ def _merged(outlines: Table, backbone: np.ndarray, words: Table, in_print: np.nd
     inherited = {name: np.zeros(len(words)) for name in ("score", "kernel", "votes")}
     for name, column in inherited.items():
         column[word[nearest]] = getattr(outlines, name)[outline[nearest]] * cover
-    new = words.likelihood > np.where(in_print[words.picture], POSSIBLE, CREDIBLE)
+    new = _above(words, POSSIBLE, in_print)
     new[word[matches]] = False
     zeros = np.zeros(len(words))
     added = words.with_columns(**inherited, upside_down=zeros, outlined=zeros)[new]

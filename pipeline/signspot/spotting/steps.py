@@ -125,7 +125,7 @@ class Steps:
             chances = self._judges.chance(judge, rivals, outline_evidence(rivals, overlaps, staged))
             # What can be read beside a good word is better given, with its low confidence, than dropped.
             vouched = rivals.support * np.maximum(rivals.on_line.sum(1).clip(max=1), rivals.likelihood)
-            worth = (chances - least * (1 - vouched)) * ink
+            worth = (chances - least ** (1 + 2 * vouched)) * ink
             kept = best_cover(worth, overlaps.where(overlaps.cover > RIVAL_COVER))
             rivals = self._cascade.settle(pictures, rivals, kept)
         return rivals.with_columns(chance=chances)[kept]
