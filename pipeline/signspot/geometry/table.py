@@ -35,6 +35,7 @@ class Table:
     inner: np.ndarray  # (n, 2, 2): the middles of its first and last letters, for a line reader's own words
     outlined: np.ndarray  # 1 if a detector found it, and 0 if only a line reader did
     explained: np.ndarray  # the share of it that a line reader is sure holds other words
+    foreign: np.ndarray  # the share of it in which a line reader sees no letter of the alphabet
     likelihood: np.ndarray  # of the first option; 0 if that is no text that can be read
 
     # Judging

@@ -46,6 +46,7 @@ def unread(recognizers: Sequence[Recognizer], outlines: Table) -> Table:
         seen=np.full((count, OPTIONS), -np.inf),
         on_line=np.zeros((count, OPTIONS)),
         likelihood=np.zeros(count),
+        foreign=np.zeros(count),
     )
 
 

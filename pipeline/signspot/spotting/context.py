@@ -14,6 +14,7 @@ NESTED = 0.6
 READS_AS_PART = 85  # percent alike: a letter that the outline cuts is often misread
 NEXT_WORD = 0.8  # how far past a word's end its neighbour is sought, in heights
 SAME_WAY = 0.5  # the cosine between two words of a line
+FOREIGN_WORD, FOREIGN_PICTURE = 0.5, 0.3  # shares in which a line reader sees no letter of the alphabet
 
 
 def wholes_and_fragments(words: Table, overlaps: Overlaps, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray]:
@@ -54,3 +55,9 @@ def line_support(words: Table) -> np.ndarray:
     support, beside = np.zeros(len(words)), (before | after) & ~over
     np.maximum.at(support, own[beside], (words.score * words.likelihood)[other[beside]])
     return support
+
+
+def seem_foreign(words: Table) -> np.ndarray:
+    """Alone, or turned over, a mirrored or Cyrillic word can pass for a Latin one. On its line it seldom does."""
+    around = np.bincount(words.picture, words.foreign)[words.picture] / np.bincount(words.picture)[words.picture]
+    return (words.foreign > FOREIGN_WORD) | ((around > FOREIGN_PICTURE) & (words.parted == 0))

@@ -12,6 +12,7 @@ from signspot.geometry.strips import strips
 from signspot.geometry.table import Table
 from signspot.layout.lines import chain
 from signspot.recognition.cascade import Cascade
+from signspot.recognition.lexicon import known_shares
 from signspot.recognition.line_words import read_strips
 from signspot.spotting.cover import best_cover
 from signspot.spotting.row_ink import ink_on_rows
@@ -142,7 +143,9 @@ def _merged(outlines: Table, backbone: np.ndarray, words: Table, in_print: np.nd
     explained[rows] = 0
     needed = outlines.promising & (explained < RIVAL_COVER)
     needed[backbone] = needed[rows] = True
-    return Table.join([outlines.with_columns(explained=explained)[needed], added])
+    unknown = 1 - known_shares(words.options[:, 0])
+    foreign = np.bincount(outline, shared * on_the_line * unknown[word], len(outlines)) / outline_areas
+    return Table.join([outlines.with_columns(explained=explained, foreign=foreign)[needed], added])
 
 
 def _best(pairs: np.ndarray, owners: np.ndarray, costs: np.ndarray) -> np.ndarray:

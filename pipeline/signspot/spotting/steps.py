@@ -25,7 +25,7 @@ from signspot.recognition.opinions import Recognizer, unread
 from signspot.recognition.poses import headings, other_poses, usual_poses, without_parts
 from signspot.recognition.spelling import Speller, restricted
 from signspot.spotting import assemble
-from signspot.spotting.context import line_support
+from signspot.spotting.context import line_support, seem_foreign
 from signspot.spotting.cover import best_cover
 from signspot.spotting.judges import ON_LINES, Judges, outline_evidence, pose_evidence, text_evidence
 from signspot.spotting.line_reading import read_lines
@@ -139,6 +139,7 @@ class Steps:
         spelled = self._speller.spell(words, follows)
         words = words.with_columns(text=spelled.text)
         confidence = self._judges.chance(self.text_judge + self._on_lines, words, text_evidence(words, spelled))
+        confidence = np.where(seem_foreign(words), confidence.clip(max=PARTLY_KNOWN), confidence)
         known = known_shares(words.text)
         words = words.with_columns(confidence=confidence * np.where(known < 1, known * PARTLY_KNOWN, 1))
         return self._as_reported(words[words.text != ""])
