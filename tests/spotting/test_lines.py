@@ -1,5 +1,7 @@
 """What reading whole lines promises, through the shipped weights with default settings."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
@@ -8,6 +10,8 @@ from pictures import Text, contours_of, line, render
 from signspot.geometry.contours import bounds
 from signspot.geometry.pictures import HostPictures
 from signspot.geometry.table import Table
+from signspot.networks.onnx_networks import OnnxNetworks
+from signspot.networks.weights import Weights
 from signspot.outputs.fonts import font
 from signspot.recognition.alphabet import BLANK, LETTERS, Alphabet
 from signspot.recognition.decoding import KINDS
@@ -73,3 +77,12 @@ def test_a_space_counts_though_no_one_step_is_sure_of_it(chance, count):
     steps[0, 0, a] = steps[0, 5, b] = 1
     steps[0, 1:5, space], steps[0, 1:5, BLANK] = chance, 1 - chance
     assert len(_words(np.log(steps), KINDS["ctc"](LETTERS))[0]) == count
+
+
+def test_a_strip_reads_the_same_alone_and_in_company():
+    photo = np.asarray(Image.open(Path(__file__).parents[2] / "docs/sample.jpg"))
+    strips = np.stack([photo[top : top + 48, :240] for top in range(0, 400, 10)])
+    networks = OnnxNetworks(Weights.open())
+    (together,) = networks.run_all("line", [{"crops": strips}])
+    alone = networks.run_all("line", [{"crops": strip[None]} for strip in strips])
+    np.testing.assert_array_equal(together["log_probs"], np.concatenate([each["log_probs"] for each in alone]))

@@ -68,6 +68,9 @@ class OnnxNetworks:
         self._sessions: dict[tuple[str, int], onnxruntime.InferenceSession] = {}
         self._loading, self._abandoned = threading.Lock(), threading.Event()
         self._lanes = Lanes(threads if self._on_cpu else 1)
+        # ONNX Runtime rounds a line reader's row otherwise in company. A strip is large enough to run alone.
+        readers = [member for member in weights.members.values() if member.settings.get("reads_lines")]
+        self._row_by_row = {member.graph for member in readers if self._on_cpu}
         _share_one_arena()
         if not self._on_cpu:
             self._start_cuda()
@@ -94,7 +97,7 @@ class OnnxNetworks:
     def run_all(self, name: str, feeds: Sequence[Tensors]) -> list[Tensors]:
         share = sum(map(_size, feeds)) / self._lanes.count
         most = min(max(share, LEAST_INPUT), MOST_INPUT) if self._on_cpu else math.inf
-        groups = [divided(feed, most) for feed in feeds]
+        groups = [divided(feed, 1 if name in self._row_by_row else most) for feed in feeds]
         lanes = self._lanes if self._threads(name) == 1 else _ONE_LANE
         outputs = iter(lanes.map(partial(self._run_part, name), [part for parts in groups for part in parts]))
         return [joined([next(outputs) for _ in parts]) for parts in groups]
