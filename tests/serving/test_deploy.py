@@ -115,7 +115,7 @@ def test_the_command_takes_tls_a_token_and_a_timeout(proxy, photos, signspot):
     assert signspot(*read, "--token", "s" * 64, stdin=photos[3]).stdout == "OPEN\n"
     assert signspot(*read, stdin=photos[3], env=os.environ | {"SIGNSPOT_TOKEN": "s" * 64}).stdout == "OPEN\n"
     assert "refused access" in signspot(*read, stdin=photos[3]).stderr
-    assert "within 1e-05 s" in signspot(*read, "--timeout", "0.00001", stdin=photos[3]).stderr
+    assert "within 1e-05 s" in signspot(*read, "--token", "s" * 64, "--timeout", "0.00001", stdin=photos[3]).stderr
 
 
 def test_the_command_sends_no_token_in_the_clear(monkeypatch):
